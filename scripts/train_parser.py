@@ -1,0 +1,78 @@
+"""Train the packaged parser on the parses that parse_corpus.py kept.
+
+    python scripts/train_parser.py PARSES
+
+Takes about an hour on one core, and writes src/framekg/data/parser.
+"""
+
+import argparse
+import gc
+import random
+import time
+from itertools import islice
+from pathlib import Path
+
+import spacy
+from parser_examples import example, passages
+from thinc.api import Adam, Config, NumpyOps, fix_random_seed, set_current_ops
+
+from framekg.resources import DATA
+
+FILES_MIXED = 8
+PEAK_RATE = 0.003
+
+
+def stream(parses, vocab, rng):
+    """Passages without end, shuffled across several files at a time."""
+    files = sorted(parses.glob("*/*.spacy"))
+    while True:
+        rng.shuffle(files)
+        for start in range(0, len(files), FILES_MIXED):
+            mixed = [one for file in files[start : start + FILES_MIXED] for one in passages(file, vocab, rng)]
+            rng.shuffle(mixed)
+            yield from mixed
+
+
+def train(parses, output, words):
+    fix_random_seed(0)
+    set_current_ops(NumpyOps(use_blis=False))
+    gc.disable()  # millions of small objects and no cycles worth the scans
+    config = Config().from_disk(Path(__file__).with_name("parser.cfg"))
+    nlp = spacy.util.load_model_from_config(config, auto_fill=True)
+    nlp.meta |= {"name": "framekg", "version": "1.0.0", "license": "Apache-2.0"}
+    source = stream(parses, spacy.blank("en").vocab, random.Random(0))
+    sample = [example(nlp.vocab, passage) for passage in islice(source, 8000)]
+    nlp.initialize(lambda: sample)
+    optimizer = Adam(PEAK_RATE, L2=0.01, L2_is_weight_decay=True, grad_clip=1.0)
+    seen, step, started, losses = 0, 0, time.monotonic(), {}
+    while seen < words:
+        batch, size = [], 0
+        while size < 1000 + 3000 * seen / words:
+            batch.append(example(nlp.vocab, next(source)))
+            size += len(batch[-1])
+        step += 1
+        seen += size
+        optimizer.learn_rate = PEAK_RATE * min(step / 200, max(1 - seen / words, 0.01))
+        nlp.update(batch, sgd=optimizer, losses=losses)
+        if step % 200 == 0:
+            gc.collect(0)
+        if step % 1000 == 0 or seen >= words:
+            print(f"{seen:,} words, {time.monotonic() - started:.0f} s, {losses}", flush=True)
+            losses = {}
+            save(nlp, output)
+
+
+def save(nlp, output):
+    """Write the weights alone: the vocabulary holds the corpus's words, which nothing needs."""
+    output.mkdir(parents=True, exist_ok=True)
+    nlp.to_disk(output, exclude=["vocab"])
+    spacy.blank("en").vocab.to_disk(output / "vocab")
+
+
+if __name__ == "__main__":
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("parses", type=Path)
+    options.add_argument("--output", type=Path, default=DATA / "parser")
+    options.add_argument("--words", type=int, default=60_000_000)
+    args = options.parse_args()
+    train(args.parses, args.output, args.words)

@@ -1,0 +1,172 @@
+"""Fit the model that gives tags their parts of speech, and measure it on held-out captions.
+
+    python scripts/train_tagger.py PARSES
+
+Captions are reduced to bags of lemmas, and the parser's tags are taken as the truth. Every
+tenth run of 500 captions is held out, so that a picture's captions stay together.
+"""
+
+import argparse
+from collections import Counter, defaultdict
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from spacy.tokens import DocBin
+from spacy.vocab import Vocab
+
+from framekg.corpus.tagging import NOUN, OTHER, ROUNDS, VERB, Tagger, choose, from_others
+from framekg.learning import Adam, softmax
+from framekg.lexicon import morphology, wordnet
+from framekg.lexicon.tables import table
+from framekg.resources import DATA
+
+WIDTH, EPOCHS, BATCH = 24, 8, 2048
+OWN_VECTOR_FROM = 5  # rarer readings share the vector of their first sense's supersense
+TEXT_WEIGHT, WORDNET_WEIGHT = 0.02, 0.1  # against a use in a caption
+READINGS = {"n": NOUN, "v": VERB, "a": OTHER, "r": OTHER}
+
+
+@cache
+def content_word(form, tag):
+    """Form, lemma and reading; None for a function word."""
+    if tag in ("NN", "NNS"):
+        return form, morphology.lemma(form, "n", inflected=tag == "NNS"), NOUN
+    if tag.startswith("VB"):
+        lemma = morphology.lemma(form, "v", inflected=tag not in ("VB", "VBP"))
+        return None if lemma in ("be", "have", "do") else (form, lemma, VERB)
+    return (form, form, OTHER) if tag.startswith(("JJ", "NNP", "RB")) else None
+
+
+def content_words(files):
+    for file in files:
+        for doc in DocBin().from_disk(file).get_docs(Vocab()):
+            words = (content_word(token.text.lower(), token.tag_) for token in doc)
+            yield [word for word in words if word]
+
+
+def usage(weighted_bags):
+    """How often each lemma, and each inflected form, has each reading."""
+    lemmas, forms = Counter(), Counter()
+    for weight, bags in weighted_bags:
+        for (form, lemma, reading), count in Counter(word for bag in bags for word in bag).items():
+            lemmas[lemma, reading] += weight * count
+            forms[form, reading] += weight * count
+    return lemmas, forms
+
+
+def wordnet_usage():
+    """The readings that WordNet allows, with its own counts. Capitalised senses are names."""
+    senses = table("senses").join(table("synsets").select("synset", "name"), on="synset", how="left")
+    counts = Counter()
+    for lemma, pos, count, name in senses.select("lemma", "pos", "count", "name").iter_rows():
+        is_name = pos == "n" and name[0].isupper()
+        counts[lemma, OTHER if is_name else READINGS[pos]] += count + 0.5
+    return counts
+
+
+def word_table(lemma_usage, form_usage):
+    """The tagger's words, and for each vector row the features that it is the sum of."""
+    allowed = wordnet_usage()
+    options = defaultdict(dict)
+    for lemma, reading in allowed:
+        options[lemma][reading] = lemma
+    for form, pos, lemma in table("forms").filter("inflected").drop("inflected").iter_rows():
+        reading = READINGS[pos]
+        if (lemma, reading) in allowed and (reading == NOUN or reading not in options[form]):
+            options[form][reading] = lemma
+    kinds = {
+        (lemma, READINGS[pos]): supersense
+        for pos in "nv"
+        for lemma, supersense in wordnet.supersenses(pos).iter_rows()
+    }
+    rows, words = {(): 0}, {}
+    for form, readings in sorted(options.items()):
+        prior, row = [-np.inf] * 3, [0] * 3
+        for reading, lemma in readings.items():
+            # An inflected tag shows more than its lemma would: "dancing" is seldom the noun.
+            bare = form == lemma
+            seen = (lemma_usage if bare else form_usage)[form, reading]
+            listed = allowed[lemma, reading] * (1 if bare else 0.2)
+            prior[reading] = round(float(np.log(seen + WORDNET_WEIGHT * listed)), 1)
+            own = [f"{lemma}/{reading}"] * (lemma_usage[lemma, reading] >= OWN_VECTOR_FROM)
+            features = (f"reading {reading}", kinds.get((lemma, reading), "other"), *own)
+            row[reading] = rows.setdefault(features, len(rows))
+        if readings:
+            prior = [value - max(prior) for value in prior]
+            words[form] = (readings.get(NOUN), readings.get(VERB), prior, row)
+    for form in [form for form in words if form.count(" ") == 1 and len(form) > 6]:
+        if words[form][0] and not form.endswith((" s", " a")):  # Flickr writes "icecream"
+            words.setdefault(form.replace(" ", ""), words[form])
+    schema = {"tag": pl.String, "noun": pl.String, "verb": pl.String}
+    schema |= {"prior": pl.Array(pl.Float32, 3), "row": pl.Array(pl.Int32, 3)}
+    return pl.DataFrame([(tag, *rest) for tag, rest in sorted(words.items())], schema, orient="row"), list(rows)
+
+
+def tag_table(bags):
+    rows = [(picture, lemma, reading) for picture, bag in enumerate(bags) for _, lemma, reading in bag]
+    tags = pl.DataFrame(rows, ["picture", "tag", "truth"], orient="row")
+    return tags.unique(["picture", "tag"], keep="first", maintain_order=True)
+
+
+def fit(words, features, tags):
+    names = {name: at for at, name in enumerate(sorted({name for row in features for name in row}))}
+    cells = np.array([(at, names[name]) for at, row in enumerate(features) for name in row]).T
+    parts = sparse.csr_array((np.ones(cells.shape[1], np.float32), tuple(cells)))
+    known = tags.join(words, on="tag", maintain_order="left")
+    picture, prior, row, truth = (known[name].to_numpy() for name in ("picture", "prior", "row", "truth"))
+    pictures = np.split(np.arange(len(picture)), np.flatnonzero(np.diff(picture)) + 1)
+    rng = np.random.default_rng(0)
+    weights = {name: 0.1 * rng.standard_normal((len(names), WIDTH), np.float32) for name in "eo"}
+    optimiser = Adam(weights, rate=0.02, steps=EPOCHS * -(-len(pictures) // BATCH), decay=0.05)
+    for _ in range(EPOCHS):
+        order = rng.permutation(len(pictures))
+        for start in range(0, len(order), BATCH):
+            at = np.concatenate([pictures[one] for one in np.sort(order[start : start + BATCH])])
+            # Real tag sets are not whole sentences; do not learn that there is always one verb.
+            at = at[rng.random(len(at)) > 0.15]
+            used = parts[row[at].ravel()]
+            expects, offers = ((used @ weights[name]).reshape(-1, 3, WIDTH) for name in "eo")
+            possible = np.isfinite(prior[at, truth[at]])[:, None]
+            scores, d_expects, d_offers = prior[at], 0, 0
+            for _ in range(ROUNDS):
+                belief = softmax(scores)
+                context = from_others(np.einsum("tr,trw->tw", belief, offers), picture[at])
+                scores = prior[at] + np.einsum("trw,tw->tr", expects, context)
+                error = (softmax(scores) - np.eye(3, dtype=np.float32)[truth[at]]) * possible
+                d_expects += error[:, :, None] * context[:, None]
+                d_offered = from_others(np.einsum("tr,trw->tw", error, expects), picture[at])
+                d_offers += belief[:, :, None] * d_offered[:, None]
+            gradients = zip("eo", (d_expects, d_offers), strict=True)
+            optimiser.update({name: used.T @ d.reshape(-1, WIDTH) for name, d in gradients})
+    return Tagger(words, parts @ weights["e"], parts @ weights["o"])
+
+
+def report(tagger, tags, lemma_usage):
+    chosen = choose(tags, tagger).drop_nulls().filter(pl.col("truth") != OTHER)
+    ambiguous = chosen.filter(pl.col("noun") == pl.col("verb"))
+    truth = ambiguous["truth"].to_numpy()
+    print(f"{len(truth):,} held-out uses of lemmas that are both noun and verb; error rates:")
+    for name, counts in (("WordNet", wordnet_usage()), ("the training data", lemma_usage)):
+        commonest = [max(range(3), key=lambda one: counts[tag, one]) for tag in ambiguous["tag"]]
+        print(f"  most frequent part of speech in {name}: {np.mean(commonest != truth):.4f}")
+    print(f"  joint choice: {np.mean(ambiguous['reading'].to_numpy() != truth):.4f}")
+
+
+if __name__ == "__main__":
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("parses", type=Path)
+    parses = options.parse_args().parses
+    bags = list(content_words(sorted(parses.glob("captions/*.spacy"))))
+    training = [bag for at, bag in enumerate(bags) if at // 500 % 10]
+    held_out = [bag for at, bag in enumerate(bags) if not at // 500 % 10]
+    text = content_words(sorted(parses.glob("text/*.00.spacy")))
+    lemma_usage, form_usage = usage([(1, training), (TEXT_WEIGHT, text)])
+    tagger = fit(*word_table(lemma_usage, form_usage), tag_table(training))
+    report(tagger, tag_table(held_out), lemma_usage)
+    (DATA / "tagger").mkdir(exist_ok=True)
+    tagger.words.write_parquet(DATA / "tagger/words.parquet", compression_level=19)
+    vectors = {name: getattr(tagger, name).astype(np.float16) for name in ("expects", "offers")}
+    np.savez_compressed(DATA / "tagger/vectors.npz", **vectors)

@@ -1,0 +1,150 @@
+"""RASP's grammatical relations, as text or XML. Only a sentence's best parse is counted.
+
+RASP gives graphs, not trees, with control and relative clauses resolved already, so the rules
+in `relations` do not apply: each relation is read off as it stands.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import polars as pl
+
+from framekg.corpus import markup
+from framekg.corpus.relations import PARTICLES, keep_words
+from framekg.corpus.shards import Shard, Tally, tally
+from framekg.corpus.sources import MAX_RECORD, Source
+from framekg.errors import InputError
+
+_SENTENCES_A_SHARD = 5_000
+_RELATION = re.compile(r"\(\|?(\w+)\|?((?: +(?:\|(?:\\.|[^|\\])*\||[^\s|]+))+) *\)")
+_CELL = re.compile(r"\|((?:\\.|[^|\\])*)\||(\S+)")
+_WORD = re.compile(r"(.+?)(?:\+\w*)?:(\d+)_(\S+)")
+_SENTENCE = re.compile(r"\((.*)\) +-?\d+ +;.*")
+
+
+class _Word(NamedTuple):
+    lemma: str
+    place: int
+    tag: str
+
+
+def recognise(source: Source) -> bool:
+    found = re.search(r"^(gr-list: *\d|\(\|(ncsubj|dobj|ncmod|det)\| )", source.head, re.M)
+    return bool(found) or source.ending == ".rasp"
+
+
+def _text_sentences(source: Source) -> Iterator[tuple[int, str]]:
+    start, held, size = 1, list[str](), 0
+    for number, raw in enumerate(source.lines(), 1):
+        line = raw.strip()
+        header_only = len(held) == 1 and _SENTENCE.fullmatch(held[0])
+        if held and ((not line and not header_only) or (" ;" in line and _SENTENCE.fullmatch(line))):
+            yield start, "\n".join(held)
+            held, size = [], 0
+        if line:
+            start = start if held else number
+            held.append(line)
+            if (size := size + len(line)) > MAX_RECORD:
+                raise source.too_long(start)
+    if held:
+        yield start, "\n".join(held)
+
+
+def _xml_sentences(source: Source) -> Iterator[tuple[int, str]]:
+    """Each sentence rewritten in the text form."""
+    for line, sentence in markup.elements(source, "sentence"):
+        lemmas = {w.get("num"): w.get("lem", "").replace("|", "/") for w in sentence.iter("lemma")}
+        words = {
+            w.get("num"): f"|{lemmas[w.get('num')]}:{w.get('num')}_{w.get('pos')}|"
+            for w in sentence.iter("lemma")
+        }
+        relations = [f"({' '.join(lemmas.values())}) 1 ; ()"]
+        for relation in next(sentence.iter("gr-list"), ()):
+            cells = [
+                "|prt|" if relation.get("subtype") == "prt" else "_",
+                *(words.get(relation.get(end), "_") for end in ("head", "dep")),
+                "|obj|" if relation.get("init") == "obj" else "_",
+            ]
+            relations.append(f"(|{relation.get('type')}| {' '.join(cells)})")
+        yield line, "\n".join(relations)
+
+
+def shards(source: Source, modality: str, *, xml: bool) -> Iterator[Shard]:
+    sentences = _xml_sentences(source) if xml else _text_sentences(source)
+    while batch := list(islice(sentences, _SENTENCES_A_SHARD)):
+        yield Shard("rasp", modality, source.name, [s for _, s in batch], [n for n, _ in batch])
+
+
+def _relations(record: str, file: str, start: int) -> Iterator[tuple[str, list[_Word]]]:
+    for number, line in enumerate(record.split("\n")):
+        if line.startswith("gr-list:"):
+            if line.split(":")[1].strip() != "1":
+                return
+        elif number or not _SENTENCE.fullmatch(line):
+            if not (relation := _RELATION.fullmatch(line)):
+                raise InputError(
+                    f"{file}, line {start + number}: expected a relation such as "
+                    "(|dobj| |cut:2_VV0| |bread:3_NN1|). Mend or remove it."
+                )
+            cells = [barred or bare for barred, bare in _CELL.findall(relation[2])]
+            found = filter(None, map(_WORD.fullmatch, cells))
+            words = [_Word(word[1].lower(), int(word[2]), word[3]) for word in found]
+            if relation[1] == "ncsubj" and cells[-1] == "obj":
+                yield "passive", words[:1]
+            yield "prt" if cells[0] == "prt" else relation[1], words[-2:]
+
+
+def _pairs(relations: Iterator[tuple[str, list[_Word]]]) -> Iterator[tuple[str, str, str, str]]:
+    below: dict[tuple[str, _Word], list[_Word]] = defaultdict(list)
+    passive = set()
+    for name, words in relations:
+        if name == "passive":
+            passive.update(words)
+        elif len(words) == 2:
+            below[name, words[0]].append(words[1])
+
+    def conjuncts(word: _Word) -> list[_Word]:
+        found = [word]
+        for one in found:
+            found += [new for new in below.get(("conj", one), ()) if new not in found]
+        return found
+
+    def nouns(word: _Word) -> list[_Word]:
+        return [one for one in conjuncts(word) if one.tag.startswith(("NN", "ND"))]
+
+    found: dict[tuple[_Word, str, str, _Word], None] = {}
+    for (name, head), dependents in below.items():
+        for verb in conjuncts(head):
+            is_passive, has_second = bool({verb, head} & passive), ("obj2", verb) in below
+            slots = {
+                "ncsubj": ("indirect" if ("dobj", verb) in below else "object") if is_passive else "subject",
+                "dobj": "indirect" if has_second else "object",
+                "obj": "object",
+                "obj2": "object",
+            }
+            for word in dependents if verb.tag.startswith(("VV", "VH", "VD")) else ():
+                if name in slots:
+                    found |= {(verb, slots[name], "", noun): None for noun in nouns(word)}
+                elif name in ("iobj", "ncmod", "arg_mod", "pmod", "xcomp"):
+                    for mark in (one for one in conjuncts(word) if one.tag.startswith("I")):
+                        agent = is_passive and mark.lemma == "by"
+                        slot = ("subject", "") if agent else ("indirect", mark.lemma)
+                        for phrase in below.get(("dobj", mark), ()):
+                            found |= {(verb, *slot, noun): None for noun in nouns(phrase)}
+    for verb, slot_name, preposition, noun in found:
+        particles = [word.lemma for word in below.get(("prt", verb), ()) if word.lemma in PARTICLES]
+        yield " ".join([verb.lemma, *particles[:1]]), slot_name, preposition, noun.lemma
+
+
+def count(shard: Shard, examples: bool) -> Tally:
+    rows = []
+    for line, record in zip(shard.lines, map(str, shard.records), strict=True):
+        header = _SENTENCE.fullmatch(record.partition("\n")[0])
+        sentence = header[1].replace("|", "") if header else ""
+        rows += [(*pair, sentence, line) for pair in _pairs(_relations(record, shard.file, line))]
+    schema = dict.fromkeys(["verb", "slot", "preposition", "noun", "sentence"], pl.String())
+    pairs = keep_words(pl.DataFrame(rows, {**schema, "line": pl.Int64()}, orient="row"))
+    return tally(pairs if examples else pairs.drop("sentence"), shard.modality, len(shard.records))

@@ -1,0 +1,67 @@
+"""Inflected forms to lemmas."""
+
+import re
+from functools import cache
+
+import polars as pl
+
+from framekg.lexicon.tables import scan
+
+# For words that WordNet lacks; the first ending that matches is replaced.
+_ENDINGS = {
+    "n": [(r"(?<=..[^aeiou])ies", "y"), (r"(?<=ss|sh|ch|.x)es", ""), (r"(?<=..[^su])(?<!si)s", "")],
+    "v": [
+        (r"(?<=.[^aeiou])ie[sd]", "y"),
+        (r"(?<=ss|sh|ch|.x)es", ""),
+        (r"(?<=..[^s])s", ""),
+        (r"(?<=[aeiou])([bdgmnpt])\1(ed|ing)", r"\1"),
+        (r"([^eo]at|i[sz]|[^aeiou]l|[cuv]|[^n]g|[^aeiou][aiou][bdkmp])(ed|ing)", r"\1e"),
+        (r"(?<=...)(ed|ing)", ""),
+    ],
+}
+
+
+@cache
+def _forms(pos: str) -> tuple[frozenset[str], dict[str, str]]:
+    rows = scan("forms").filter(pos=pos).collect()
+    inflected = rows.filter("inflected")
+    return (
+        frozenset(rows.filter(~pl.col("inflected"))["form"].to_list()),
+        dict(zip(inflected["form"].to_list(), inflected["lemma"].to_list(), strict=True)),
+    )
+
+
+def lemma(form: str, pos: str, *, inflected: bool = True) -> str:
+    """The lower-case lemma of a noun (`pos` "n") or a verb ("v").
+
+    >>> lemma("Found", "v"), lemma("found", "v", inflected=False), lemma("kinases", "n")
+    ('find', 'found', 'kinase')
+    """
+    form = form.lower()
+    lemmas, inflections = _forms(pos)
+    if form in lemmas and not inflected:
+        return form
+    if form in inflections:
+        return inflections[form]
+    if form in lemmas or not inflected:
+        return form
+    for ending, replacement in _ENDINGS[pos]:
+        guess, found = re.subn(ending + "$", replacement, form)
+        if found:
+            return guess
+    return form
+
+
+def candidates(word: str, pos: str) -> list[str]:
+    """The lemmas that a typed word may stand for, the word itself first.
+
+    >>> candidates("Took_off", "v")
+    ['took_off', 'took off', 'take off']
+    """
+    typed = " ".join(word.lower().split())
+    spaced = typed.replace("_", " ")
+    head, gap, particle = spaced.partition(" ") if pos == "v" else (spaced, "", "")
+    # One filtered read is far quicker than loading every form for a single word.
+    listed = scan("forms").filter(pos=pos, form=head).collect()["lemma"].to_list()
+    lemmas = [base + gap + particle for base in listed or [lemma(head, pos)]]
+    return list(dict.fromkeys([typed, spaced, *lemmas]))
