@@ -7,7 +7,7 @@ Only facts are kept: no definition, gloss or sentence.
 
 forms              form, pos, lemma, inflected
 senses             lemma, pos, sense, synset, count
-synsets            synset, name, name_sense, supersense, ili, transitive
+synsets            synset, name, name_sense, supersense, ili, transitive, hyponyms
 links              synset, relation, target
 verbnet            verb, class
 frames             frame, in_framester
@@ -28,6 +28,7 @@ from xml.etree import ElementTree
 import polars as pl
 from framenet_fillers import annotations, fillers
 
+from framekg.lexicon.wordnet import ancestors
 from framekg.resources import DATA
 
 NS = {"": "http://framenet.icsi.berkeley.edu"}
@@ -133,8 +134,10 @@ def wordnet_tables(root):
             links |= {(key(synset), kind, key(to)) for kind in related for to in related[kind]}
     # WordNet 3.0 has one hypernym cycle: restrain and inhibit.
     links.discard(("02422663-v", "hypernym", "02423762-v"))
-    write("synsets", synsets, "synset name name_sense supersense ili transitive")
     write("links", sorted(links), "synset relation target")
+    below = Counter(ancestors(pl.Series([row[0] for row in synsets]))["ancestor"])
+    rows = [(*row, below[row[0]] - 1) for row in synsets]
+    write("synsets", rows, "synset name name_sense supersense ili transitive hyponyms")
 
 
 def verbnet_table(root):

@@ -1,0 +1,77 @@
+"""Verbs' semantic roles, learnt from text, captions and tags, as a FrameNet-aligned RDF graph."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from framekg.errors import (
+    BuildError,
+    FramekgError,
+    InputError,
+    OutputError,
+    QueryError,
+    StoreError,
+    UnknownWordError,
+)
+
+if TYPE_CHECKING:
+    from framekg.analytics.communities import communities
+    from framekg.analytics.comparison import compare
+    from framekg.analytics.overlap import all_overlaps, overlap, similar
+    from framekg.analytics.plots import plot_overlap
+    from framekg.analytics.rankings import central_roles, framenet_gaps, selectivity
+    from framekg.corpus.counting import Counts, count
+    from framekg.evaluation.judging import judging_sheet, score_sheet
+    from framekg.evaluation.report import evaluate
+    from framekg.graph.entities import Alignment, Association, Cluster, Noun, Role, Verb
+    from framekg.graph.export import export
+    from framekg.graph.model import Graph
+    from framekg.graph.networks import to_networkx
+    from framekg.graph.results import Solutions, Triples
+    from framekg.graph.sparql import named_queries
+    from framekg.graph.stores import push, query_endpoint
+    from framekg.graph.validation import validate
+    from framekg.pipeline import build
+    from framekg.scoring import score
+    from framekg.server.app import serve
+
+# Each name is imported on first use, so that no command pays for another's libraries.
+_HOMES = {
+    "analytics.communities": "communities",
+    "analytics.comparison": "compare",
+    "analytics.overlap": "all_overlaps overlap similar",
+    "analytics.plots": "plot_overlap",
+    "analytics.rankings": "central_roles framenet_gaps selectivity",
+    "corpus.counting": "Counts count",
+    "evaluation.judging": "judging_sheet score_sheet",
+    "evaluation.report": "evaluate",
+    "graph.entities": "Alignment Association Cluster Noun Role Verb",
+    "graph.export": "export",
+    "graph.model": "Graph",
+    "graph.networks": "to_networkx",
+    "graph.results": "Solutions Triples",
+    "graph.sparql": "named_queries",
+    "graph.stores": "push query_endpoint",
+    "graph.validation": "validate",
+    "pipeline": "build",
+    "scoring": "score",
+    "server.app": "serve",
+}
+__all__ = [
+    "Alignment", "Association", "BuildError", "Cluster", "Counts", "FramekgError", "Graph",
+    "InputError", "Noun", "OutputError", "QueryError", "Role", "Solutions", "StoreError",
+    "Triples", "UnknownWordError", "Verb", "all_overlaps", "build", "central_roles",
+    "communities", "compare", "count", "evaluate", "export", "framenet_gaps", "judging_sheet",
+    "named_queries", "overlap", "plot_overlap", "push", "query_endpoint", "score", "score_sheet",
+    "selectivity", "serve", "similar", "to_networkx", "validate",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names.split():
+            return getattr(import_module(f"framekg.{module}"), name)
+    raise AttributeError(f"module 'framekg' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

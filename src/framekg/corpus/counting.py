@@ -45,6 +45,14 @@ class Counts:
     shards: int = 0
     cached_shards: int = 0
 
+    @classmethod
+    def of_table(cls, table: pl.DataFrame) -> "Counts":
+        """Check and add up a table with the columns of a counts file."""
+        rows = counts.checked(table, "The counts table").filter(pl.col("count") > 0)
+        rows = counts.add_up([rows]).sort(counts.KEYS)
+        digest = hashlib.sha256(rows.write_csv().encode()).hexdigest()
+        return cls(rows, [FileRead("a table", "counts", digest, table.height, int(rows["count"].sum()))])
+
     def write(self, path: PathLike) -> None:
         """Write Parquet, CSV or TSV, by the file's ending."""
         counts.write(self.table, path)

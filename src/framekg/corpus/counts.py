@@ -81,7 +81,9 @@ def checked(rows: pl.DataFrame, where: str) -> pl.DataFrame:
     return rows.select(*KEYS, count=number)
 
 
-def check_target(path: PathLike) -> None:
+def check_target(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    if Path(path).resolve() in {Path(given).resolve() for given in inputs}:
+        raise InputError(f"{path} is an input, and would be lost. Give -o another file.")
     if Path(path).suffix.lower() not in (".parquet", *_SEPARATORS):
         raise InputError(f"Cannot tell the format of {path}. End it in .parquet, .csv or .tsv.")
 

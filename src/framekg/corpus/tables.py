@@ -257,13 +257,15 @@ def open_table(source: Source, names: Collection[str], *, surely: bool = False) 
     return _delimited(source, names, surely)
 
 
-def named_columns(table: Table, required: Sequence[str], optional: Sequence[str]) -> pl.DataFrame:
-    """These columns as trimmed text, with `line`. An absent optional one is left out."""
+def named_columns(table: Table, required: Sequence[str], optional: Sequence[str] | None) -> pl.DataFrame:
+    """These columns as trimmed text, with `line`. An absent optional one is left out; None asks
+    for every column."""
     if missing := [name for name in required if name not in table.columns]:
         raise table.source.error(
             f"no column named {', '.join(missing)}. The header must name {', '.join(required)}."
         )
-    names = [name for name in (*required, *optional) if name in table.columns]
+    wanted = table.columns if optional is None else (*required, *optional)
+    names = [name for name in wanted if name in table.columns and name not in ("", "line")]
     if twice := [name for name in names if table.columns.count(name) > 1]:
         raise table.source.error(f"two columns are named {twice[0]}. Rename or remove one.")
     if table.format == "Parquet":
@@ -281,11 +283,11 @@ def named_columns(table: Table, required: Sequence[str], optional: Sequence[str]
     return frame.with_columns(pl.col(names).fill_null("").str.strip_chars())
 
 
-def read_columns(path: PathLike, required: Sequence[str], optional: Sequence[str] = ()) -> pl.DataFrame:
+def read_columns(path: PathLike, required: Sequence[str], optional: Sequence[str] | None = ()) -> pl.DataFrame:
     """Named columns of a table in any of the formats, as text, with each row's `line`."""
     with ExitStack() as stack:
         source = single(path, stack)
-        table = open_table(source, [*required, *optional], surely=True)
+        table = open_table(source, [*required, *(optional or ())], surely=True)
         if table is None:
             raise source.error(f"expected a table whose header names {', '.join(required)}.")
         return named_columns(table, required, optional)

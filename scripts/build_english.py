@@ -1,0 +1,41 @@
+"""Rebuild the packaged English counts, the models fitted to them, and the published graph.
+
+    python scripts/build_english.py counts PARSES TAGS   # src/framekg/data/english.parquet
+    python scripts/build_english.py aligner              # src/framekg/data/aligner
+    python scripts/build_english.py exports              # exports/
+"""
+
+import argparse
+from pathlib import Path
+
+import framekg
+from framekg.alignment import aligner
+from framekg.corpus import counts
+
+EXPORTS = Path(__file__).parents[1] / "exports"
+MAX_BYTES = 15_000_000
+
+
+def english_counts(parses, tags):
+    found = framekg.count(parses / "text", captions=parses / "captions", tags=sorted(tags.glob("*.tsv.gz")))
+    counts.write(found.table, counts.ENGLISH, level=19)
+    print(found.table.group_by("modality", "slot").sum().select("modality", "slot", "count"), found.skipped)
+
+
+def exports():
+    graph = framekg.build(output=EXPORTS / "english")
+    framekg.export(graph, EXPORTS / "sample.ttl", verbs=["kill"], modality="text", max_rank=2)
+    for rank in range(10, 0, -1):
+        framekg.export(graph, target := EXPORTS / "english.ttl.gz", max_rank=rank)
+        if target.stat().st_size <= MAX_BYTES:
+            print(f"{target.name}: ranks 1 to {rank}, {target.stat().st_size:,} bytes")
+            break
+
+
+if __name__ == "__main__":
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("step", choices=["counts", "aligner", "exports"])
+    options.add_argument("folders", nargs="*", type=Path)
+    args = options.parse_args()
+    steps = {"counts": english_counts, "exports": exports, "aligner": lambda: aligner.fit().save(aligner.PACKAGED)}
+    steps[args.step](*args.folders)

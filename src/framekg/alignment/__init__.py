@@ -1,0 +1,1 @@
+"""Verbs to frames, associations to frame elements, words and clusters to synsets."""

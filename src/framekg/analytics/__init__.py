@@ -1,0 +1,1 @@
+"""Overlap, similarity, communities and comparison, over all of a build's associations."""

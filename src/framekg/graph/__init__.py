@@ -1,0 +1,1 @@
+"""IRIs, Turtle, the build folder, SPARQL, exports and triple stores."""

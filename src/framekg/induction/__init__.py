@@ -1,0 +1,1 @@
+"""From counts to argument clusters and their associations with verbs."""

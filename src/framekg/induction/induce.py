@@ -1,0 +1,194 @@
+"""Counts to clusters and associations, by the default method or the paper's."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from framekg.corpus import counts as counts_table
+from framekg.errors import InputError, require_at_least, require_choice
+from framekg.induction import association, clustering, space, spectral
+from framekg.learning import positions
+
+METHODS = ("default", "paper")
+MAX_NOUNS = {"default": 200_000, "paper": 25_000}
+MAX_CLUSTERS = 5_000
+PAPER_NOUNS, PAPER_CLUSTERS = 2_000, 200
+CORE_NOUNS, CLUSTERS = 2_000, 248
+FEWEST_NOUNS = 5
+ENOUGH_PAIRS = 300  # a noun with fewer is topped up to this many from the English counts
+NOUNS_SHOWN = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    method: str = "default"
+    nouns: int | None = None
+    clusters: int | None = None
+    top: int = 10
+    seed: int = 0
+    background: bool = True
+
+    def __post_init__(self) -> None:
+        require_choice("method", self.method, METHODS)
+        for name, least in (("nouns", 2), ("clusters", 1), ("top", 1), ("seed", 0)):
+            require_at_least(name, getattr(self, name), least)
+        for name, most in (("nouns", MAX_NOUNS[self.method]), ("clusters", MAX_CLUSTERS), ("seed", 2**32 - 1)):
+            if (getattr(self, name) or 0) > most:
+                raise InputError(f"{name} can be at most {most:,}; got {getattr(self, name):,}.")
+
+
+class Clustered(NamedTuple):
+    pairs: pl.DataFrame  # the counts, each with its `cluster`; null for a noun left out
+    vectors: pl.DataFrame  # noun and vector; empty under the paper's method
+    borrowed: bool = False  # whether the English counts helped
+
+
+def least_evidence(counts: pl.DataFrame) -> int:
+    """The pairs that a verb or noun needs: 1 in a small corpus, rising to 20 at four million."""
+    return int(np.clip(round(float(counts["count"].sum()) ** 0.5 / 100), 1, 20))
+
+
+def by_frequency(counts: pl.DataFrame, word: str) -> pl.DataFrame:
+    totals = counts.group_by(word).agg(pl.col("count").sum())
+    return totals.sort("count", word, descending=[True, False])
+
+
+def _require_enough(nouns: int, clusters: int | None) -> None:
+    if clusters is not None and clusters > nouns:
+        raise InputError(
+            f"{clusters} clusters cannot be made from {nouns} nouns. Lower --clusters, or add text."
+        )
+    if nouns < (FEWEST_NOUNS if clusters is None else 2):
+        raise InputError(
+            f"Too few nouns to cluster: the input has {nouns} with a verb, and {FEWEST_NOUNS} "
+            "are needed. Add more text."
+        )
+
+
+def with_clusters(counts: pl.DataFrame, nouns: pl.Series, labels: clustering.Labels) -> pl.DataFrame:
+    members = pl.DataFrame({"noun": nouns, "cluster": labels})
+    return counts.join(members, on="noun", how="left", maintain_order="left")
+
+
+def _paper(counts: pl.DataFrame, settings: Settings) -> Clustered:
+    text = counts.filter(modality="text")
+    rows = (text if text.height else counts).with_columns(evidence="count")
+    nouns = by_frequency(rows, "noun")["noun"].head(settings.nouns or PAPER_NOUNS)
+    _require_enough(len(nouns), settings.clusters)
+    clusters = settings.clusters or int(np.clip(len(nouns) // 10, 2, PAPER_CLUSTERS))
+    features = space.contexts(rows, "noun", nouns, ["verb", "slot"])
+    labels = spectral.mncut(features, clusters=clusters, seed=settings.seed)
+    no_vectors = pl.DataFrame(schema={"noun": pl.String, "vector": pl.Array(pl.Int8, 1)})
+    return Clustered(with_clusters(counts, nouns, labels), no_vectors)
+
+
+def _borrow(own: pl.DataFrame, *, fill_core: bool) -> pl.DataFrame:
+    """English pairs for the nouns that have few, and for common nouns to cluster them among."""
+    english = by_frequency(counts_table.english().select("noun", "count").collect(), "noun")
+    nouns = english.with_row_index("rank").join(own, on="noun", how="left", suffix="_own")
+    well_attested = own.filter(pl.col("count") >= 20).height
+    wanted = pl.col("count_own").is_not_null()
+    wanted |= (pl.col("rank") < CORE_NOUNS) & (fill_core and well_attested < CORE_NOUNS)
+    scale = (ENOUGH_PAIRS - pl.col("count_own").fill_null(0)) / pl.col("count")
+    scales = nouns.filter(wanted, scale > 0).select("noun", scale=scale.clip(upper_bound=1))
+    rows = counts_table.english().join(scales.lazy(), on="noun", maintain_order="left")
+    return rows.with_columns(evidence=space.EVIDENCE * pl.col("scale")).drop("scale").collect()
+
+
+def _default(counts: pl.DataFrame, settings: Settings) -> Clustered:
+    own, least = by_frequency(counts, "noun"), least_evidence(counts)
+    covered = own.head(settings.nouns) if settings.nouns else own.filter(pl.col("count") >= least)
+    covered = covered.head(MAX_NOUNS["default"])
+    _require_enough(covered.height, settings.clusters)
+    # Rarer nouns get a vector too, for `score`, though no place in the graph.
+    known = own.head(min(MAX_NOUNS["default"], max(covered.height, own.filter(pl.col("count") >= least / 5).height)))
+    rows = counts.with_columns(evidence=space.EVIDENCE)
+    if settings.background:
+        rows = pl.concat([rows, _borrow(known, fill_core=settings.clusters is None)])
+
+    # The clusters are formed on the best-attested nouns, the user's before the borrowed ones.
+    totals = by_frequency(rows, "noun")
+    order = totals.join(known.with_row_index("rank"), on="noun", how="left", suffix="_own", maintain_order="left")
+    order = order.filter(pl.col("rank").is_not_null() | ~pl.col("noun").is_in(own["noun"].implode()))
+    is_covered, is_thin = (pl.col("rank") < covered.height), pl.col("count") < 20
+    tier = pl.when(is_covered & ~is_thin).then(0).when(pl.col("rank").is_null()).then(1).when(is_covered).then(2).otherwise(3)
+    order = order.with_columns(tier=tier).sort("tier", "rank", maintain_order=True)
+    nouns = order["noun"]
+    vectors = space.noun_vectors(rows, nouns, seed=settings.seed)
+    placed = order.filter(pl.col("tier") < 3).height
+    core = min(placed, max(CORE_NOUNS, 4 * (settings.clusters or 0)))
+    clusters = settings.clusters or int(np.clip(core // 8, 2, CLUSTERS))
+    main = clustering.ward(vectors[:placed], core=core, clusters=clusters)
+
+    inside = positions(rows["noun"], nouns[:placed]) >= 0
+    centres = clustering.centroids(vectors[:core], main[:core])
+    labels = np.full(rows.height, -1)
+    labels[inside] = clustering.assign_senses(rows.filter(inside), nouns[:placed], vectors[:placed], main, centres)
+    stored = pl.DataFrame({"noun": nouns, "vector": np.rint(vectors * 127).astype(np.int8)})
+    return Clustered(
+        counts.with_columns(cluster=pl.Series(labels[: counts.height]).replace(-1, None)),
+        stored.filter(order["tier"] != 1).sort("noun"),
+        rows.height > counts.height,
+    )
+
+
+def cluster(counts: pl.DataFrame, settings: Settings) -> Clustered:
+    """Give each pair its noun's cluster. A cluster is named by a hash of its members."""
+    found = (_paper if settings.method == "paper" else _default)(counts, settings)
+    members = found.pairs.select("cluster", "noun").drop_nulls().unique().sort("cluster", "noun")
+    digests: dict[int, str] = {}
+    for number, nouns in members.group_by("cluster", maintain_order=True).agg("noun").iter_rows():
+        digest = hashlib.sha256("\n".join(nouns).encode()).hexdigest()
+        while digest[:6] in digests.values():
+            digest = hashlib.sha256(digest.encode()).hexdigest()
+        digests[number] = digest[:6]
+    names = pl.col("cluster").replace_strict(digests, default=None, return_dtype=pl.String)
+    return found._replace(pairs=found.pairs.with_columns(names))
+
+
+def memberships(pairs: pl.DataFrame) -> pl.DataFrame:
+    """noun, cluster, count, and weight: the share of the noun's pairs that fall in the cluster."""
+    rows = pairs.drop_nulls("cluster").group_by("noun", "cluster").agg(pl.col("count").sum())
+    rows = rows.with_columns(weight=pl.col("count") / pl.col("count").sum().over("noun"))
+    return rows.sort("noun", "count", "cluster", descending=[False, True, False])
+
+
+def in_modality(pairs: pl.DataFrame, modality: str, method: str) -> pl.DataFrame:
+    """One modality's pairs with their `evidence`. The paper adds text and visual counts as they are."""
+    if modality != "combined":
+        return pairs.filter(modality=modality).with_columns(evidence=pl.col("count").cast(pl.Float64))
+    evidence = pl.col("count").cast(pl.Float64) if method == "paper" else space.EVIDENCE
+    return pairs.with_columns(evidence=evidence, modality=pl.lit(modality))
+
+
+def modalities(pairs: pl.DataFrame) -> list[str]:
+    present = sorted(pairs.drop_nulls("cluster")["modality"].unique())
+    return present + ["combined"] * (len(present) > 1)
+
+
+def commonest_nouns(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
+    """For each group: its summed `count` and `evidence`, and its first `nouns`."""
+    by_noun = rows.group_by(*keys, "noun").agg(pl.col("count").sum(), pl.col("evidence").sum().round(6))
+    ordered = by_noun.sort("evidence", "noun", descending=[True, False])
+    return ordered.group_by(keys).agg(
+        pl.col("count").sum(), pl.col("evidence").sum().round(5), nouns=pl.col("noun").head(NOUNS_SHOWN)
+    )
+
+
+def associate(pairs: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    """Every association of every verb with enough evidence; those in the graph are `published`."""
+    clustered, paper = pairs.drop_nulls("cluster"), settings.method == "paper"
+    verbs = by_frequency(pairs, "verb").filter(pl.col("count") >= least_evidence(pairs))["verb"]
+    parts = []
+    for modality in modalities(clustered):
+        evidence = commonest_nouns(in_modality(clustered, modality, settings.method), ["verb", "cluster"])
+        weighted = association.resnik(evidence).filter(pl.col("verb").is_in(verbs.implode()))
+        ranked = association.ranked(weighted, attested_first=not paper)
+        parts.append(ranked.with_columns(modality=pl.lit(modality)))
+    # A negative weight says that the verb avoids the cluster; the paper lists it all the same.
+    published = (pl.col("rank") <= settings.top) & ((pl.col("weight") >= 0) | paper)
+    columns = ["verb", "modality", "cluster", "weight", "rank", "count", "sps", "nouns"]
+    return pl.concat(parts).select(*columns, published=published).sort("verb", "modality", "rank")
