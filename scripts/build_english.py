@@ -1,8 +1,8 @@
 """Rebuild the packaged English counts, the models fitted to them, and the published graph.
 
-    python scripts/build_english.py counts PARSES TAGS   # src/framekg/data/english.parquet
-    python scripts/build_english.py aligner              # src/framekg/data/aligner
-    python scripts/build_english.py exports              # exports/
+python scripts/build_english.py counts PARSES TAGS   # src/framekg/data/english.parquet
+python scripts/build_english.py aligner              # src/framekg/data/aligner
+python scripts/build_english.py exports              # exports/
 """
 
 import argparse
@@ -17,9 +17,13 @@ MAX_BYTES = 15_000_000
 
 
 def english_counts(parses, tags):
-    found = framekg.count(parses / "text", captions=parses / "captions", tags=sorted(tags.glob("*.tsv.gz")))
+    found = framekg.count(
+        parses / "text", captions=parses / "captions", tags=sorted(tags.glob("*.tsv.gz"))
+    )
     counts.write(found.table, counts.ENGLISH, level=19)
-    print(found.table.group_by("modality", "slot").sum().select("modality", "slot", "count"), found.skipped)
+    print(
+        found.table["modality", "slot", "count"].group_by("modality", "slot").sum(), found.skipped
+    )
 
 
 def exports():
@@ -37,5 +41,9 @@ if __name__ == "__main__":
     options.add_argument("step", choices=["counts", "aligner", "exports"])
     options.add_argument("folders", nargs="*", type=Path)
     args = options.parse_args()
-    steps = {"counts": english_counts, "exports": exports, "aligner": lambda: aligner.fit().save(aligner.PACKAGED)}
+    steps = {
+        "counts": english_counts,
+        "exports": exports,
+        "aligner": lambda: aligner.fit().save(aligner.PACKAGED),
+    }
     steps[args.step](*args.folders)

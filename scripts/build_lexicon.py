@@ -39,7 +39,11 @@ ILI_BEFORE = {"v": 21777, "n": 35544}  # CILI numbers synsets in the order of th
 
 
 def write(name, rows, columns):
-    table = rows if isinstance(rows, pl.DataFrame) else pl.DataFrame(rows, columns.split(), orient="row", infer_schema_length=None)
+    table = (
+        rows
+        if isinstance(rows, pl.DataFrame)
+        else pl.DataFrame(rows, columns.split(), orient="row", infer_schema_length=None)
+    )
     table.write_parquet(
         DATA / "lexicon" / f"{name}.parquet", compression_level=19, row_group_size=50_000
     )
@@ -174,7 +178,9 @@ def framenet_tables(root, parser):
         for order, element in enumerate(frame.findall("FE", NS)):
             kind = next((kind.get("name") for kind in element.findall("semType", NS)), None)
             label = element.get("name")
-            elements.append((name, label, order, element.get("coreType"), kind, label in old_elements))
+            elements.append(
+                (name, label, order, element.get("coreType"), kind, label in old_elements)
+            )
         for unit in frame.findall("lexUnit", NS):
             if unit.get("POS") in ("V", "N", "A") and unit.get("status") != "Problem":
                 lexemes = [lexeme.get("name") for lexeme in unit.findall("lexeme", NS)]
@@ -189,14 +195,22 @@ def framenet_tables(root, parser):
     between_frames, between_elements = [], []
     for kind in ElementTree.parse(folder / "frRelation.xml").findall("frameRelationType", NS):
         for link in kind.findall("frameRelation", NS):
-            relation, parent, child = kind.get("name"), link.get("superFrameName"), link.get("subFrameName")
+            relation, parent, child = (
+                kind.get("name"),
+                link.get("superFrameName"),
+                link.get("subFrameName"),
+            )
             between_frames.append((relation, parent, child))
             between_elements += [
                 (relation, parent, pair.get("superFEName"), child, pair.get("subFEName"))
                 for pair in link.findall("FERelation", NS)
             ]
     write("frame_relations", sorted(between_frames), "relation parent child")
-    write("element_relations", sorted(between_elements), "relation parent parent_element child child_element")
+    write(
+        "element_relations",
+        sorted(between_elements),
+        "relation parent parent_element child child_element",
+    )
     types = [
         (kind.get("name"), parent.get("superTypeName"))
         for kind in ElementTree.parse(folder / "semTypes.xml").findall("semType", NS)

@@ -19,6 +19,7 @@ PEOPLE = set(
     "i me you he him she her we us who whom myself yourself himself herself ourselves "
     "someone somebody anyone anybody everyone everybody nobody".split()
 )
+THINGS = {"something", "anything", "everything", "nothing", "none"}
 
 
 class Annotation(NamedTuple):
@@ -51,7 +52,9 @@ def annotations(folder, verbs):
                     if types.get(span) in ("NP", "PP")
                 ]
                 text, running = sentence.findtext("text", "", NS), file.parent.name == "fulltext"
-                found.setdefault(one.get("ID"), Annotation(unit, running, text, min(targets)[0], phrases))
+                found.setdefault(
+                    one.get("ID"), Annotation(unit, running, text, min(targets)[0], phrases)
+                )
     return list(found.values())
 
 
@@ -70,7 +73,7 @@ def head_of(span, phrase_type):
 def filler_word(head):
     if head.lower_ in PEOPLE:
         return "", "person"
-    if head.tag_ in ("NN", "NNS") and head.is_alpha:
+    if head.tag_ in ("NN", "NNS") and head.is_alpha and head.lower_ not in THINGS:
         return lemma(head.text, "n", inflected=head.tag_ == "NNS"), "noun"
     return "", "name" if head.tag_.startswith("NNP") else "other"
 
@@ -85,7 +88,9 @@ def fillers(annotated, verbs, core, parser):
         for one in group:
             target = doc.char_span(one.target, one.target + 1, alignment_mode="expand")
             if target:
-                yield from sentence_fillers(doc, one, *verbs[one.unit], core, passive[start + target.start])
+                yield from sentence_fillers(
+                    doc, one, *verbs[one.unit], core, passive[start + target.start]
+                )
         start += len(doc)
 
 

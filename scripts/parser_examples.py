@@ -61,7 +61,9 @@ def imperative(words, rng):
     ]
     words = [replace(word) for word in without(words, before)]
     if rng.random() < 0.35:  # recipes leave articles out
-        words = without(words, [w.place for w in words if w.text in ("the", "a") and w.dep == "det"])
+        words = without(
+            words, [w.place for w in words if w.text in ("the", "a") and w.dep == "det"]
+        )
     subjects = {word.head for word in words if word.dep.startswith(("nsubj", "aux"))}
     orders = {root.place}
     for word in words:
@@ -150,7 +152,9 @@ def passages(file, vocab, rng: random.Random):
             if rng.random() < (0.5 if is_caption else 0.25):
                 rewritten += [[new] for old in run if (new := fragment(old))]
             # The large pipeline itself is unsure of lower-case captions and bare fragments.
-            trusted = not is_caption or main_clause(run[0])[0].tag.startswith("VB") or rng.random() < 0.5
+            trusted = (
+                not is_caption or main_clause(run[0])[0].tag.startswith("VB") or rng.random() < 0.5
+            )
             for passage in filter(None, [run * trusted, *rewritten]):
                 if rng.random() < (0.08 if passage == run and not is_caption else 0.3):
                     yield from ([bare(sentence)] for sentence in passage)

@@ -1,12 +1,17 @@
 """Fit the model that gives tags their parts of speech, and measure it on held-out captions.
 
-    python scripts/train_tagger.py PARSES
+    python scripts/train_tagger.py PARSES TAGS
 
 Captions are reduced to bags of lemmas, and the parser's tags are taken as the truth. Every
 tenth run of 500 captions is held out, so that a picture's captions stay together.
+
+Nearly every caption has a verb and most tag sets have none, so a model of captions alone reads
+"light" and "park" as verbs all over Flickr. Real tag sets are therefore mixed in, with their
+priors as the truth: in such company, the model learns to leave a tag as it usually is.
 """
 
 import argparse
+import gzip
 from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
@@ -23,7 +28,8 @@ from framekg.lexicon import morphology, wordnet
 from framekg.lexicon.tables import table
 from framekg.resources import DATA
 
-WIDTH, EPOCHS, BATCH = 24, 8, 2048
+WIDTH, EPOCHS, BATCH = 32, 6, 2048
+DECAY, RATE, TAG_SET_WEIGHT = 0.2, 0.02, 0.5
 OWN_VECTOR_FROM = 5  # rarer readings share the vector of their first sense's supersense
 TEXT_WEIGHT, WORDNET_WEIGHT = 0.02, 0.1  # against a use in a caption
 READINGS = {"n": NOUN, "v": VERB, "a": OTHER, "r": OTHER}
@@ -59,7 +65,9 @@ def usage(weighted_bags):
 
 def wordnet_usage():
     """The readings that WordNet allows, with its own counts. Capitalised senses are names."""
-    senses = table("senses").join(table("synsets").select("synset", "name"), on="synset", how="left")
+    senses = table("senses").join(
+        table("synsets").select("synset", "name"), on="synset", how="left"
+    )
     counts = Counter()
     for lemma, pos, count, name in senses.select("lemma", "pos", "count", "name").iter_rows():
         is_name = pos == "n" and name[0].isupper()
@@ -102,11 +110,22 @@ def word_table(lemma_usage, form_usage):
             words.setdefault(form.replace(" ", ""), words[form])
     schema = {"tag": pl.String, "noun": pl.String, "verb": pl.String}
     schema |= {"prior": pl.Array(pl.Float32, 3), "row": pl.Array(pl.Int32, 3)}
-    return pl.DataFrame([(tag, *rest) for tag, rest in sorted(words.items())], schema, orient="row"), list(rows)
+    return pl.DataFrame(
+        [(tag, *rest) for tag, rest in sorted(words.items())], schema, orient="row"
+    ), list(rows)
+
+
+def real_tags(folder):
+    for file in sorted(folder.glob("*.tsv.gz")):
+        with gzip.open(file, "rt", encoding="utf-8") as lines:
+            for tags in sorted({line.rstrip("\n").split("\t")[-1] for line in lines}):
+                yield [(tag, tag, -1) for tag in tags.split(",")]
 
 
 def tag_table(bags):
-    rows = [(picture, lemma, reading) for picture, bag in enumerate(bags) for _, lemma, reading in bag]
+    rows = [
+        (picture, lemma, reading) for picture, bag in enumerate(bags) for _, lemma, reading in bag
+    ]
     tags = pl.DataFrame(rows, ["picture", "tag", "truth"], orient="row")
     return tags.unique(["picture", "tag"], keep="first", maintain_order=True)
 
@@ -116,26 +135,31 @@ def fit(words, features, tags):
     cells = np.array([(at, names[name]) for at, row in enumerate(features) for name in row]).T
     parts = sparse.csr_array((np.ones(cells.shape[1], np.float32), tuple(cells)))
     known = tags.join(words, on="tag", maintain_order="left")
-    picture, prior, row, truth = (known[name].to_numpy() for name in ("picture", "prior", "row", "truth"))
+    picture, prior, row, truth = (
+        known[name].to_numpy() for name in ("picture", "prior", "row", "truth")
+    )
+    labelled = (truth >= 0)[:, None]
+    target = np.where(
+        labelled, np.eye(3, dtype=np.float32)[truth], softmax(prior - np.float32([0, 1, 0]))
+    )
+    possible = np.isfinite(np.take_along_axis(prior, truth[:, None], axis=1))
+    mass = np.where(labelled, possible, np.float32(TAG_SET_WEIGHT))
     pictures = np.split(np.arange(len(picture)), np.flatnonzero(np.diff(picture)) + 1)
     rng = np.random.default_rng(0)
     weights = {name: 0.1 * rng.standard_normal((len(names), WIDTH), np.float32) for name in "eo"}
-    optimiser = Adam(weights, rate=0.02, steps=EPOCHS * -(-len(pictures) // BATCH), decay=0.05)
+    optimiser = Adam(weights, rate=RATE, steps=EPOCHS * -(-len(pictures) // BATCH), decay=DECAY)
     for _ in range(EPOCHS):
         order = rng.permutation(len(pictures))
         for start in range(0, len(order), BATCH):
             at = np.concatenate([pictures[one] for one in np.sort(order[start : start + BATCH])])
-            # Real tag sets are not whole sentences; do not learn that there is always one verb.
-            at = at[rng.random(len(at)) > 0.15]
             used = parts[row[at].ravel()]
             expects, offers = ((used @ weights[name]).reshape(-1, 3, WIDTH) for name in "eo")
-            possible = np.isfinite(prior[at, truth[at]])[:, None]
             scores, d_expects, d_offers = prior[at], 0, 0
             for _ in range(ROUNDS):
                 belief = softmax(scores)
                 context = from_others(np.einsum("tr,trw->tw", belief, offers), picture[at])
                 scores = prior[at] + np.einsum("trw,tw->tr", expects, context)
-                error = (softmax(scores) - np.eye(3, dtype=np.float32)[truth[at]]) * possible
+                error = (softmax(scores) - target[at]) * mass[at]
                 d_expects += error[:, :, None] * context[:, None]
                 d_offered = from_others(np.einsum("tr,trw->tw", error, expects), picture[at])
                 d_offers += belief[:, :, None] * d_offered[:, None]
@@ -158,13 +182,17 @@ def report(tagger, tags, lemma_usage):
 if __name__ == "__main__":
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("parses", type=Path)
-    parses = options.parse_args().parses
+    options.add_argument("tags", type=Path)
+    args = options.parse_args()
+    parses = args.parses
     bags = list(content_words(sorted(parses.glob("captions/*.spacy"))))
     training = [bag for at, bag in enumerate(bags) if at // 500 % 10]
     held_out = [bag for at, bag in enumerate(bags) if not at // 500 % 10]
     text = content_words(sorted(parses.glob("text/*.00.spacy")))
     lemma_usage, form_usage = usage([(1, training), (TEXT_WEIGHT, text)])
-    tagger = fit(*word_table(lemma_usage, form_usage), tag_table(training))
+    tagger = fit(
+        *word_table(lemma_usage, form_usage), tag_table([*training, *real_tags(args.tags)])
+    )
     report(tagger, tag_table(held_out), lemma_usage)
     (DATA / "tagger").mkdir(exist_ok=True)
     tagger.words.write_parquet(DATA / "tagger/words.parquet", compression_level=19)

@@ -16,9 +16,14 @@ Weights = dict[str, Floats]
 
 def positions(words: pl.Series, among: Sequence[str] | pl.Series) -> NDArray[np.int64]:
     """Each word's place in `among`, which has no repeats; -1 if it is not there."""
-    index = pl.DataFrame({"word": pl.Series(among, dtype=pl.String)}).with_row_index("at")
-    found = words.cast(pl.String).to_frame("word").join(index, on="word", how="left", maintain_order="left")
-    return found["at"].cast(pl.Int64).fill_null(-1).to_numpy()
+    index = pl.LazyFrame({"word": pl.Series(among, dtype=pl.String)}).with_row_index("at")
+    found = (
+        words.cast(pl.String)
+        .to_frame("word")
+        .lazy()
+        .join(index, on="word", how="left", maintain_order="left")
+    )
+    return found.select(pl.col("at").cast(pl.Int64).fill_null(-1)).collect().to_series().to_numpy()
 
 
 def matrix(

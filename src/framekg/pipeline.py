@@ -15,26 +15,30 @@ from threadpoolctl import threadpool_limits
 from framekg.alignment import aligner as aligners
 from framekg.alignment import naming, synsets
 from framekg.analytics.communities import find as find_communities
-from framekg.graph.model import Graph
 from framekg.corpus import counts as counts_table
 from framekg.corpus.counting import Counts, Paths, Progress, as_paths, count
 from framekg.corpus.shards import EXAMPLES_A_PAIR
 from framekg.errors import InputError
 from framekg.files import PathLike, sha256
 from framekg.graph import folder, triples
+from framekg.graph.model import Graph
 from framekg.graph.namespaces import DEFAULT_BASE
 from framekg.induction import induce
 from framekg.induction.induce import Settings
 
 Tables = dict[str, pl.DataFrame]
+_ASSOCIATIONS_AT_ONCE = 200_000  # bounds the memory that naming takes
 
 
 def _verbs(pairs: pl.DataFrame, associations: pl.DataFrame, main: str) -> pl.DataFrame:
     strengths = {"sps": main, "text_sps": "text", "visual_sps": "visual"}
     verbs = associations.group_by("verb").agg(
-        pl.col("sps").filter(modality=modality).first().alias(name) for name, modality in strengths.items()
+        pl.col("sps").filter(modality=modality).first().alias(name)
+        for name, modality in strengths.items()
     )
-    return synsets.verb_synsets(induce.by_frequency(pairs, "verb").join(verbs, on="verb").sort("verb"))
+    return synsets.verb_synsets(
+        induce.by_frequency(pairs, "verb").join(verbs, on="verb").sort("verb")
+    )
 
 
 def induce_tables(
@@ -42,20 +46,25 @@ def induce_tables(
 ) -> tuple[Tables, bool]:
     """A build's tables, and whether the English counts helped to form its clusters."""
     progress("Clustering nouns", 0.05)
-    pairs, vectors, borrowed = induce.cluster(counts, settings)
+    pairs, vectors, borrowed, companions = induce.cluster(counts, settings)
     progress("Weighing associations", 0.3)
     memberships, associations = induce.memberships(pairs), induce.associate(pairs, settings)
     if associations.is_empty():
         raise InputError("No verb has enough pairs with the clustered nouns. Add more text.")
     main = induce.modalities(pairs)[-1]
     verbs = _verbs(pairs, associations, main)
-    clusters, nouns = synsets.name_clusters(memberships)
+    clusters, nouns = synsets.name_clusters(memberships, companions)
 
     progress("Naming roles", 0.45)
-    covered = pairs.filter(pl.col("cluster").is_not_null(), pl.col("verb").is_in(verbs["verb"].implode()))
-    namer = naming.Namer(aligner, covered, memberships)
-    alignments = naming.align_verbs(namer, induce.in_modality(covered, main, settings.method), aligner.candidates())
-    roles = naming.name_roles(namer, *naming.split_by_slot(covered, associations, settings.method), alignments)
+    namer = naming.Namer(aligner, pairs, memberships)
+    candidates = aligner.candidates().join(verbs, on="verb", how="semi")
+    alignments = naming.align_verbs(
+        namer, induce.in_modality(pairs, main, settings.method), candidates
+    )
+    roles = pl.concat(
+        naming.name_roles(namer, *naming.split_by_slot(pairs, some, settings.method), alignments)
+        for some in associations.iter_slices(_ASSOCIATIONS_AT_ONCE)
+    )
     tables = {
         "verbs": verbs,
         "nouns": nouns.join(induce.by_frequency(pairs, "noun"), on="noun", maintain_order="left"),
@@ -64,7 +73,7 @@ def induce_tables(
         "associations": associations.drop("sps"),
         "roles": roles,
         "alignments": alignments,
-        "counts": pairs.sort("verb", maintain_order=True),
+        "counts": pairs,
         "vectors": vectors,
     }
     progress("Finding verb communities", 0.75)
@@ -79,25 +88,35 @@ def _examples(sentences: pl.DataFrame, tables: Tables) -> pl.DataFrame:
     pairs = sentences.join(tables["counts"], on=counts_table.KEYS)
     both = pl.concat([pairs, pairs.with_columns(modality=pl.lit("combined"))])
     rows = both.join(tables["roles"].filter("published")[naming.ROLE_KEYS], on=naming.ROLE_KEYS)
-    rows = rows.sort(pl.col("sentence").str.len_chars().clip(lower_bound=60), "file", "line", "noun", "sentence")
-    rows = rows.sort(pl.int_range(pl.len()).over(*naming.ROLE_KEYS, "noun"), -pl.col("count"), maintain_order=True)
+    rows = rows.sort(
+        pl.col("sentence").str.len_chars().clip(lower_bound=60), "file", "line", "noun", "sentence"
+    )
+    rows = rows.sort(
+        pl.int_range(pl.len()).over(*naming.ROLE_KEYS, "noun"),
+        -pl.col("count"),
+        maintain_order=True,
+    )
     rows = rows.unique([*naming.ROLE_KEYS, "sentence"], keep="first", maintain_order=True)
     rows = rows.filter(pl.int_range(pl.len()).over(naming.ROLE_KEYS) < EXAMPLES_A_PAIR)
-    return rows.select(*naming.ROLE_KEYS, "noun", "sentence", "file", "line").sort(naming.ROLE_KEYS, maintain_order=True)
+    return rows.select(*naming.ROLE_KEYS, "noun", "sentence", "file", "line").sort(
+        naming.ROLE_KEYS, maintain_order=True
+    )
 
 
 def _checked_base(base: str) -> str:
     try:
         pyoxigraph.NamedNode(namespace := base if base.endswith(("/", "#", ":")) else base + "/")
     except ValueError as error:
-        raise InputError(f"--base must be an absolute IRI such as https://example.org/kg/; got {base!r} ({error}).") from None
+        raise InputError(
+            f"--base must be an absolute IRI such as https://example.org/kg/; got {base!r} ({error})."
+        ) from None
     return namespace
 
 
 def _identity(counts: pl.DataFrame, described: dict[str, Any]) -> str:
     """The same for the same counts, settings and models, and else different."""
     digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
-    digest.update(sha256(aligners.PACKAGED / "roles.npz").encode())
+    digest.update(aligners.fingerprint().encode())
     for piece in counts.iter_slices(200_000):
         digest.update(piece.write_csv().encode())
     return digest.hexdigest()[:12]
@@ -134,7 +153,9 @@ def build(
     counts are used. Other keywords, such as `examples=True`, go to `count`, and `counted` is
     called with its result.
     """
-    settings = Settings(method=method, nouns=nouns, clusters=clusters, top=top, seed=seed, background=background)
+    settings = Settings(
+        method=method, nouns=nouns, clusters=clusters, top=top, seed=seed, background=background
+    )
     base, report = _checked_base(base), progress or (lambda stage, share: None)
     captions, tags = as_paths(captions), as_paths(tags)
     found: Counts | None = None
@@ -151,12 +172,23 @@ def build(
         if counted:
             counted(found)
     elif reading.get("examples"):
-        raise InputError("The packaged English counts hold no sentences. Give a corpus for --examples.")
+        raise InputError(
+            "The packaged English counts hold no sentences. Give a corpus for --examples."
+        )
 
-    english = {"name": "framekg's English counts", "format": "counts", "sha256": sha256(counts_table.ENGLISH)}
+    english = {
+        "name": "framekg's English counts",
+        "format": "counts",
+        "sha256": sha256(counts_table.ENGLISH),
+    }
     files = [dataclasses.asdict(file) for file in found.files] if found else [english]
     table = found.table if found else counts_table.english().collect()
-    held_out = sorted({verb.lower() for verb in ([hold_out_verbs] if isinstance(hold_out_verbs, str) else hold_out_verbs)})
+    held_out = sorted(
+        {
+            verb.lower()
+            for verb in ([hold_out_verbs] if isinstance(hold_out_verbs, str) else hold_out_verbs)
+        }
+    )
     if held_out:
         report("Refitting without the held-out verbs", 0)
     aligner = aligners.without(held_out)
@@ -167,15 +199,24 @@ def build(
     if found and found.examples is not None:
         tables["examples"] = _examples(found.examples, tables)
 
-    described = {"framekg": version("framekg"), "settings": {**dataclasses.asdict(settings), "hold_out_verbs": held_out}}
-    sources = [{**file, "use": "clusters and associations"} for file in sorted(files, key=lambda file: (file["name"], file["sha256"]))]
+    described = {
+        "framekg": version("framekg"),
+        "settings": {**dataclasses.asdict(settings), "hold_out_verbs": held_out},
+    }
+    sources = [
+        {**file, "use": "clusters and associations"}
+        for file in sorted(files, key=lambda file: (file["name"], file["sha256"]))
+    ]
     sources += [{**english, "use": "clusters only"}] * borrowed
     manifest = {
         **described,
         "namespace": f"{base}{_identity(table, described)}/",
         "modalities": induce.modalities(tables["counts"]),
         "sources": sources,
-        "left_out": {f"{word}s": table[word].n_unique() - tables[f"{word}s"].height for word in ("verb", "noun")},
+        "left_out": {
+            f"{word}s": table[word].n_unique() - tables[f"{word}s"].height
+            for word in ("verb", "noun")
+        },
     }
 
     def fill(new: Path) -> None:

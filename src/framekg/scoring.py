@@ -34,11 +34,24 @@ def checked(pairs: pl.DataFrame, where: str) -> pl.DataFrame:
     if missing := [name for name in REQUIRED if name not in pairs.columns]:
         raise InputError(f"{where} has no column named {', '.join(missing)}.")
     rows = pairs if "line" in pairs.columns else pairs.with_row_index("line", 1)
-    rows = rows.with_columns(pl.lit("").alias(name) for name in ("preposition", "frame") if name not in rows.columns)
-    rows = rows.select("line", *map(counts.tidy_word, (*REQUIRED, "preposition")), col("frame").cast(pl.String).fill_null(""))
+    rows = rows.with_columns(
+        pl.lit("").alias(name) for name in ("preposition", "frame") if name not in rows.columns
+    )
+    rows = rows.select(
+        "line",
+        *map(counts.tidy_word, (*REQUIRED, "preposition")),
+        col("frame").cast(pl.String).fill_null(""),
+    )
     frames = {frame.lower(): frame for frame in ["", *table("frames")["frame"]]}
     spelt = counts.tidy_word("frame").str.replace_all(" ", "_")
-    counts.require(rows, where, {**counts.one_of("slot", counts.SLOTS), ("frame", "empty or a FrameNet 1.7 frame"): spelt.is_in(list(frames))})
+    counts.require(
+        rows,
+        where,
+        {
+            **counts.one_of("slot", counts.SLOTS),
+            ("frame", "empty or a FrameNet 1.7 frame"): spelt.is_in(list(frames)),
+        },
+    )
     preposition = pl.when(slot="indirect").then("preposition").otherwise(pl.lit(""))
     return rows.select("verb", "slot", preposition, "noun", spelt.replace_strict(frames))
 
@@ -47,23 +60,36 @@ def plausibilities(asked: pl.DataFrame, tables: Tables, method: str, modality: s
     if method == "paper":
         associations = tables["associations"].filter(modality=modality)
         return plausibility.selectional_association(asked, associations, tables["memberships"])
-    return plausibility.plausibility(asked, induce.in_modality(tables["counts"], modality, method), tables["vectors"])
+    return plausibility.plausibility(
+        asked, induce.in_modality(tables["counts"], modality, method), tables["vectors"]
+    )
 
 
 def names(asked: pl.DataFrame, tables: Tables, aligner: aligners.Aligner) -> pl.DataFrame:
-    """frame, element and confidence; empty for a word that neither the build nor WordNet has."""
+    """frame, element and confidence; empty for a word that neither the build nor WordNet has,
+    unless the frame is given, in which the slot alone says much."""
     # A verb too rare for the graph keeps the frames that it has before any corpus is seen.
-    unseen = aligner.candidates().join(tables["verbs"], on="verb", how="anti").rename({"prior": "share"})
-    alignments = pl.concat(rows["verb", "frame", "share"] for rows in (tables["alignments"], unseen))
-    named = naming.name_pairs(naming.Namer(aligner, asked, tables["memberships"]), asked, alignments)
+    unseen = (
+        aligner.candidates().join(tables["verbs"], on="verb", how="anti").rename({"prior": "share"})
+    )
+    alignments = pl.concat(
+        rows["verb", "frame", "share"] for rows in (tables["alignments"], unseen)
+    )
+    named = naming.name_pairs(
+        naming.Namer(aligner, asked, tables["memberships"]), asked, alignments
+    )
     known = pl.lit(True)
     for word, more in (("noun", []), ("verb", [alignments["verb"], table("units")["lemma"]])):
-        words = pl.concat([tables["counts"][word].unique(), wordnet.senses(word[0])["lemma"], *more])
+        words = pl.concat(
+            [tables["counts"][word].unique(), wordnet.senses(word[0])["lemma"], *more]
+        )
         known &= pl.lit(asked[word].is_in(words.implode()))
-    return named.select(pl.when(known).then(pl.all()))
+    return named.select(pl.when(known | (asked["frame"] != "")).then(pl.all()))
 
 
-def score(graph: Graph, pairs: PathLike | pl.DataFrame, *, modality: str | None = None) -> pl.DataFrame:
+def score(
+    graph: Graph, pairs: PathLike | pl.DataFrame, *, modality: str | None = None
+) -> pl.DataFrame:
     """The rows of `pairs`, in order, with `score`, `frame`, `frame_element` and `confidence`.
 
     `pairs` is a table or a file with `verb`, `slot` and `noun`, and optionally `preposition` and
@@ -78,15 +104,22 @@ def score(graph: Graph, pairs: PathLike | pl.DataFrame, *, modality: str | None 
     asked = checked(numbered, where)
     if asked.is_empty():
         raise InputError(f"{where} has no rows. Add a verb, a slot and a noun under the header.")
-    tables = {name: graph.table(name) for name in ("counts", "vectors", "verbs", "memberships", "alignments", "associations")}
-    asked = asked.with_columns(_lemmas(asked[word], tables["counts"][word].unique(), word[0]) for word in ("verb", "noun"))
+    tables = {
+        name: graph.table(name)
+        for name in ("counts", "vectors", "verbs", "memberships", "alignments", "associations")
+    }
+    asked = asked.with_columns(
+        _lemmas(asked[word], tables["counts"][word].unique(), word[0]) for word in ("verb", "noun")
+    )
     refitted = [name for name in manifest["files"] if name.startswith(folder.ALIGNER + "/")]
     for name in refitted:
         graph.stored(name)  # checks its hash
-    aligner = aligners.load(graph.path / folder.ALIGNER) if refitted else aligners.without(())
+    aligner = aligners.load(graph.path / folder.ALIGNER) if refitted else aligners.packaged()
     named = names(asked, tables, aligner)
     return pairs.drop(RESULTS, strict=False).with_columns(
-        plausibilities(asked, tables, manifest["settings"]["method"], graph.modality(modality)).round(6),
+        plausibilities(
+            asked, tables, manifest["settings"]["method"], graph.modality(modality)
+        ).round(6),
         frame=named["frame"].fill_null(asked["frame"].replace("", None)),
         frame_element=named["element"],
         confidence=named["confidence"],

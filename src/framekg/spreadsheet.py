@@ -2,8 +2,11 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from framekg.files import replacing
 
 if TYPE_CHECKING:
     import polars as pl
@@ -16,13 +19,25 @@ def unguard(cell: str) -> str:
     return cell[1:] if len(cell) > 1 and cell[0] == "'" and cell[1] in _FORMULA_STARTS else cell
 
 
-def guard_table(table: "pl.DataFrame") -> "pl.DataFrame":
+def _guard_table(table: "pl.DataFrame") -> "pl.DataFrame":
     import polars as pl
 
     lists = pl.col(pl.List(pl.String)).list.join(", ")
     texts = pl.col(pl.String)
     guarded = texts.str.replace(f"^([{_FORMULA_STARTS.replace('-', '')}-])", "'$1")
     return table.with_columns(lists).with_columns(guarded.replace("", None))
+
+
+def as_text(table: "pl.DataFrame", separator: str) -> Iterator[str]:
+    """The header and the rows, in pieces."""
+    for number, piece in enumerate(table.iter_slices(200_000) if table.height else [table]):
+        yield _guard_table(piece).write_csv(separator=separator, include_header=not number)
+
+
+def write_table(table: "pl.DataFrame", path: Path) -> None:
+    """TSV if the file ends so, and else CSV."""
+    with replacing(path) as part, part.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(as_text(table, "\t" if path.suffix.lower() == ".tsv" else ","))
 
 
 def _cell(value: object) -> object:

@@ -1,19 +1,26 @@
-"""The two models that are fitted to FrameNet, kept together: packaged, or refitted with verbs held out."""
+"""The models that are fitted to FrameNet, kept together: packaged, or refitted with verbs held out."""
 
+import hashlib
 import json
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from framekg.alignment import roles
+from framekg.alignment.network import Network
+from framekg.files import remove, sha256, staging
 from framekg.lexicon import framenet
-from framekg.resources import DATA
+from framekg.resources import DATA, cache_folder
 
 PACKAGED = DATA / "aligner"
+_NETWORKS = ("elements", "frames")
 LEAST_PROBABILITY = 0.03  # for a second or third predicted frame
 
 
@@ -31,42 +38,79 @@ class Aligner:
             "verb", "frame", prior=0.9 * weight / weight.sum().over("verb")
         )
         probability = pl.col("probability")
-        likely = self.predicted.filter((probability >= LEAST_PROBABILITY) | pl.col("verb").is_first_distinct())
+        likely = self.predicted.filter(
+            (probability >= LEAST_PROBABILITY) | pl.col("verb").is_first_distinct()
+        )
         prior = probability / (probability.sum().over("verb") / 0.9).clip(lower_bound=1)
-        return pl.concat([listed, likely.with_columns(prior=prior.clip(lower_bound=1e-3))], how="diagonal")
+        return pl.concat(
+            [listed, likely.with_columns(prior=prior.clip(lower_bound=1e-3))], how="diagonal"
+        )
 
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
-        halved = {name: values.astype(np.float16) for name, values in self.roles.weights.items()}
-        np.savez_compressed(folder / "roles.npz", allow_pickle=False, **halved)
-        described = {"features": self.roles.names, "held_out": self.held_out}
-        (folder / "features.json").write_text(json.dumps(described), "utf-8")
+        networks = dict(zip(_NETWORKS, (self.roles.of_elements, self.roles.of_frames), strict=True))
+        for name, network in networks.items():
+            halved = {key: values.astype(np.float16) for key, values in network.weights.items()}
+            np.savez_compressed(folder / f"{name}.npz", allow_pickle=False, **halved)
+        described = {name: network.names for name, network in networks.items()}
+        (folder / "features.json").write_text(
+            json.dumps({**described, "held_out": self.held_out}), "utf-8"
+        )
         self.predicted.write_parquet(folder / "predicted.parquet", compression_level=19)
 
 
 def load(folder: Path) -> Aligner:
     described = json.loads((folder / "features.json").read_text("utf-8"))
-    with np.load(folder / "roles.npz") as stored:
-        weights = {name: values.astype(np.float32) for name, values in stored.items()}
+
+    def network(name: str) -> Network:
+        with np.load(folder / f"{name}.npz") as stored:
+            return Network(
+                described[name], {key: values.astype(np.float32) for key, values in stored.items()}
+            )
+
     predicted = pl.read_parquet(folder / "predicted.parquet", glob=False)
-    return Aligner(roles.RoleModel(described["features"], weights), predicted, tuple(described["held_out"]))
+    return Aligner(
+        roles.RoleModel(*map(network, _NETWORKS)), predicted, tuple(described["held_out"])
+    )
 
 
 def fit(held_out: Collection[str] = ()) -> Aligner:
-    """Fit both models as if FrameNet had no entry and no annotation for these verbs."""
+    """Fit the models as if FrameNet had no entry and no annotation for these verbs."""
     from framekg.alignment.prediction import predict_frames
 
-    model = roles.fit(framenet.fillers(held_out))
-    # Rounded as they are when saved, so that a model gives the same before and after.
-    weights = {name: w.astype(np.float16).astype(np.float32) for name, w in model.weights.items()}
-    return Aligner(roles.RoleModel(model.names, weights), predict_frames(held_out), tuple(sorted(held_out)))
+    with threadpool_limits(1):
+        return Aligner(roles.fit(held_out), predict_frames(held_out), tuple(sorted(held_out)))
 
 
 @cache
-def _fitted(held_out: frozenset[str]) -> Aligner:
-    return fit(held_out) if held_out else load(PACKAGED)
+def fingerprint() -> str:
+    """Changes with the packaged models and with all that they are fitted to."""
+    files = [*PACKAGED.iterdir(), *(DATA / "lexicon").iterdir(), DATA / "english.parquet"]
+    return hashlib.sha256("".join(map(sha256, sorted(files))).encode()).hexdigest()
+
+
+@cache
+def _refitted(held_out: tuple[str, ...]) -> Aligner:
+    """Fitting takes a minute, so the result is kept in the user's cache."""
+    key = hashlib.sha256(json.dumps([fingerprint(), held_out]).encode()).hexdigest()[:24]
+    home = cache_folder("aligners") / key
+    with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile, pl.exceptions.PolarsError):
+        return load(home)
+    with staging(home) as stage:
+        fit(held_out).save(stage / key)
+        fitted = load(stage / key)  # with its weights rounded, as every later run will have them
+        remove(home)
+        with suppress(OSError):  # another process was quicker
+            (stage / key).rename(home)
+    return fitted
+
+
+@cache
+def packaged() -> Aligner:
+    return load(PACKAGED)
 
 
 def without(held_out: Collection[str]) -> Aligner:
     """The packaged aligner, unless FrameNet has any of these verbs."""
-    return _fitted(frozenset(held_out).intersection(framenet.verb_frames()["verb"]))
+    listed = tuple(sorted(set(held_out).intersection(framenet.verb_frames()["verb"])))
+    return _refitted(listed) if listed else packaged()

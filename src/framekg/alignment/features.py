@@ -15,7 +15,9 @@ SLOT = pl.format("{} {}", "slot", "preposition")
 ELEMENT = pl.format("{}.{}", "frame", "element")
 
 
-def _features(rows: pl.DataFrame, item: str, value: pl.Expr | float = 1.0, **named: pl.Expr) -> pl.DataFrame:
+def _features(
+    rows: pl.DataFrame, item: str, value: pl.Expr | float = 1.0, **named: pl.Expr
+) -> pl.DataFrame:
     amount = (value if isinstance(value, pl.Expr) else pl.lit(value)).cast(pl.Float64)
     return pl.concat(
         rows.select(item=item, feature=pl.format(name + " {}", feature), value=amount)
@@ -61,14 +63,22 @@ def of_verbs(verbs: Sequence[str]) -> pl.DataFrame:
     how_often = (pl.col("count") / (pl.col("count").sum().over("verb") + 10)).sqrt()
     return pl.concat(
         [
-            _features(senses, "lemma", pl.col("share"), transitive=pl.col("transitive"), kind=pl.col("supersense")),
+            _features(
+                senses,
+                "lemma",
+                pl.col("share"),
+                transitive=pl.col("transitive"),
+                kind=pl.col("supersense"),
+            ),
             _features(slots.filter(how_often > 0.1), "verb", 2 * how_often, takes=SLOT),
-            _features(classes, "verb", share, verbnet=pl.col("class").str.extract(r"^(.+?-[\d.]+)")),
+            _features(
+                classes, "verb", share, verbnet=pl.col("class").str.extract(r"^(.+?-[\d.]+)")
+            ),
         ]
     )
 
 
-def of_elements() -> pl.DataFrame:
+def of_elements(items: Sequence[str]) -> pl.DataFrame:
     """Elements share features with their namesakes and ancestors, so that what is learnt of
     annotated elements carries over to frames with few annotations or none."""
     is_core = pl.col("core_type") == "Core"
@@ -84,13 +94,17 @@ def of_elements() -> pl.DataFrame:
         parent=pl.format("{}.{}", "parent", "parent_element"),
     )
     inherited = framenet.closure(links.filter(relation="Inheritance"))
-    others = links.filter(pl.col("relation").is_in(["Using", "Perspective_on", "Causative_of", "Inchoative_of"]))
+    others = links.filter(
+        pl.col("relation").is_in(["Using", "Perspective_on", "Causative_of", "Inchoative_of"])
+    )
     types = framenet.closure(table("semantic_types").rename({"type": "child"}))
     words = elements.with_columns(word=pl.col("element").str.to_lowercase().str.split("_"))
     name = pl.col("element")
-    heads = words.with_columns(head=pl.col("word").list.filter(pl.element().str.len_chars() > 2).list.last())
+    heads = words.with_columns(
+        head=pl.col("word").list.filter(pl.element().str.len_chars() > 2).list.last()
+    )
     of_heads = of_nouns(heads["head"].drop_nulls().unique().to_list()).rename({"item": "head"})
-    return pl.concat(
+    described = pl.concat(
         [
             _features(
                 elements,
@@ -105,7 +119,12 @@ def of_elements() -> pl.DataFrame:
                 ending=pl.when(is_core).then(name.str.slice(-2)),
             ),
             _features(words.explode("word"), "item", 0.5, word=pl.col("word")),
-            _features(heads.join(of_heads, on="head"), "item", 0.6 * pl.col("value"), named=pl.col("feature")),
+            _features(
+                heads.join(of_heads, on="head"),
+                "item",
+                0.6 * pl.col("value"),
+                named=pl.col("feature"),
+            ),
             _features(inherited, "child", 0.7, element=pl.col("parent")),
             _features(others, "child", 0.5, element=pl.col("parent")),
             _features(
@@ -116,3 +135,19 @@ def of_elements() -> pl.DataFrame:
             ),
         ]
     )
+    return described.filter(pl.col("item").is_in(list(items)))
+
+
+def of_frames(frames: Sequence[str]) -> pl.DataFrame:
+    links = table("frame_relations").select("relation", "child", "parent")
+    inherited = framenet.closure(links.filter(relation="Inheritance"))
+    cores = table("elements").filter(core_type="Core")
+    described = pl.concat(
+        [
+            _features(table("frames"), "frame", frame=pl.col("frame")),
+            _features(inherited, "child", 0.5, frame=pl.col("parent")),
+            _features(links.filter(relation="Using"), "child", 0.3, frame=pl.col("parent")),
+            _features(cores, "frame", 0.3, core=pl.col("element")),
+        ]
+    )
+    return described.filter(pl.col("item").is_in(list(frames)))

@@ -2,6 +2,7 @@
 come from `Namer`."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,11 @@ from framekg.learning import Floats, matrix, positions
 from framekg.lexicon.tables import table
 
 Rows = NDArray[np.intp]
-NAMED_FROM = 0.4  # a role of lower confidence stays unnamed
+NAMED_FROM = 0.4  # a role whose name is less likely stays unnamed
 ROLE_KEYS = ["verb", "modality", "cluster", "slot", "preposition"]
 MAX_ROLES = 4
-_PRIOR_PAIRS, _MOST_PAIRS = 30, 300  # pairs are not independent, so many count as this many
+_STRAY = 0.15  # the share of any frame's pairs that could be any verb's: adjuncts, misparses
+_PRIOR_PAIRS, _MOST_PAIRS = 200, 300  # pairs are not independent, so many count as this many
 
 
 def _spans(groups: pl.DataFrame) -> Iterator[tuple[Any, Rows]]:
@@ -37,15 +39,17 @@ class Namer:
     def __init__(self, aligner: Aligner, pairs: pl.DataFrame, memberships: pl.DataFrame) -> None:
         self._model, self._ranges = aligner.roles, element_ranges()
         self._numbers = {frame: number for number, frame in enumerate(self._ranges)}
-        slot = pairs.select(features.SLOT).to_series()
-        slots, verbs = slot.unique().sort(), pairs["verb"].unique().sort().to_list()
-        nouns = pl.concat([pairs["noun"], memberships["noun"]]).unique().sort()
+        slot = pairs.select(features.SLOT.cast(pl.Categorical)).to_series()
+        slots, verbs = slot.unique().cast(pl.String).sort(), pairs["verb"].unique().sort().to_list()
+        nouns = pl.concat([pairs["noun"].unique(), memberships["noun"]]).unique().sort()
         self._verbs = dict(zip(verbs, self._model.embed("verb", verbs), strict=True))
         self._slots = self._model.embed("slot", slots.to_list())
         self._nouns = self._model.embed("noun", nouns.to_list())
         # A domain's own noun is taken to be like the known nouns of its cluster.
         known = self._nouns.any(axis=1)
-        member = matrix(memberships["noun", "cluster", "weight"], nouns, memberships["cluster"].unique().sort())
+        member = matrix(
+            memberships["noun", "cluster", "weight"], nouns, memberships["cluster"].unique().sort()
+        )
         typical = member.T @ self._nouns / np.maximum(member.T @ known, 1)[:, None]
         self._nouns[~known] = member[np.flatnonzero(~known)] @ typical
         self._slot, self._noun = positions(slot, slots), positions(pairs["noun"], nouns)
@@ -64,7 +68,7 @@ class Namer:
         a use that fits none of them, as a metaphor or a sense that FrameNet lacks."""
         numbers = [self._numbers[frame] for frame in frames]
         ratios = self._model.fit_of(numbers, self.fillers(rows), self._offset[rows])
-        return np.exp(np.pad(ratios, ((0, 0), (0, 1))))
+        return np.asarray(_STRAY + (1 - _STRAY) * np.exp(np.pad(ratios, ((0, 0), (0, 1)))))
 
     def elements(self, verb: str, frame: str, fillers: Floats) -> Floats:
         return self._model.elements(frame, fillers, self._verbs[verb])
@@ -76,7 +80,10 @@ class Namer:
         posterior = self.fit(frames, rows) * prior
         posterior /= posterior.sum(axis=1, keepdims=True)
         fillers = self.fillers(rows)
-        parts = [posterior[:, [at]] * self.elements(verb, frame, fillers) for at, frame in enumerate(frames)]
+        parts = [
+            posterior[:, [at]] * self.elements(verb, frame, fillers)
+            for at, frame in enumerate(frames)
+        ]
         return np.hstack(parts), np.concatenate([self._ranges[frame] for frame in frames])
 
 
@@ -97,13 +104,19 @@ def align_verbs(namer: Namer, pairs: pl.DataFrame, candidates: pl.DataFrame) -> 
                 expected = shares * ((weight / (fit @ shares)) @ fit) + _PRIOR_PAIRS * start
                 shares = expected / expected.sum()
             share[own[verb]] = shares[:-1]
-    return candidates.with_columns(share=pl.Series(share).round(4)).select(
-        "verb",
-        "frame",
-        "share",
-        confidence=pl.coalesce("probability", "share"),
-        predicted=pl.col("probability").is_not_null(),
-    ).sort("verb", "confidence", "frame", descending=[False, True, False])
+    # A good fit with the corpus cannot make an unlikely prediction a likely one.
+    capped = pl.min_horizontal(pl.Series(share), 2 * pl.col("probability"))
+    return (
+        candidates.with_columns(share=capped.round(4))
+        .select(
+            "verb",
+            "frame",
+            "share",
+            confidence=pl.coalesce("probability", "share"),
+            predicted=pl.col("probability").is_not_null(),
+        )
+        .sort("verb", "confidence", "frame", descending=[False, True, False])
+    )
 
 
 def _shares(alignments: pl.DataFrame) -> dict[str, dict[str, float]]:
@@ -111,6 +124,23 @@ def _shares(alignments: pl.DataFrame) -> dict[str, dict[str, float]]:
     for verb, frame, share in alignments["verb", "frame", "share"].iter_rows():
         shares.setdefault(verb, {})[frame] = share
     return shares
+
+
+def _best(joint: Floats, elements: Rows) -> tuple[Rows, Floats, Floats]:
+    """For each row: the element, its probability, and that of its name in any of the frames.
+
+    The name is chosen first: a bicycle is surely the Vehicle of *ride*, whichever frame is meant.
+    """
+    names = _element_names()[elements]
+    by_name = joint @ (names[:, None] == names).astype(np.float32)
+    best = np.where(by_name >= by_name.max(axis=1, keepdims=True) - 1e-6, joint, -1).argmax(axis=1)
+    rows = np.arange(len(joint))
+    return elements[best], joint[rows, best], by_name[rows, best]
+
+
+@cache
+def _element_names() -> NDArray[Any]:
+    return table("elements")["element"].rank("dense").to_numpy()
 
 
 def _names(element: NDArray[Any], confidence: NDArray[Any], named: NDArray[Any]) -> pl.DataFrame:
@@ -123,60 +153,81 @@ def _names(element: NDArray[Any], confidence: NDArray[Any], named: NDArray[Any])
     )
 
 
-def split_by_slot(pairs: pl.DataFrame, associations: pl.DataFrame, method: str) -> tuple[pl.DataFrame, "sparse.csr_array[Any]"]:
+def split_by_slot(
+    pairs: pl.DataFrame, associations: pl.DataFrame, method: str
+) -> tuple[pl.DataFrame, "sparse.csr_array[Any]"]:
     """The main slots of each published or well-attested association, and a (roles, pairs) matrix
     of each pair's share in each."""
     attested = (pl.col("weight") > 0) & (pl.col("count") >= WELL_ATTESTED)
-    wanted = associations.filter(pl.col("published") | attested)["verb", "modality", "cluster", "rank", "published"]
+    wanted = associations.filter(pl.col("published") | attested)[
+        "verb", "modality", "cluster", "rank", "published"
+    ]
     share = pl.col("evidence") / pl.col("evidence").sum().over("verb", "cluster")
     place = pl.int_range(pl.len()).over("verb", "cluster")
     main = ((share >= 0.12) & (pl.col("count") > 1)) | ((share >= 0.05) & (pl.col("count") >= 20))
     main |= share >= 0.3
     parts, cells = [], []
-    for (modality,), chosen in wanted.sort("modality").group_by("modality", maintain_order=True):
-        rows = induce.in_modality(pairs.with_row_index("pair"), modality, method)
-        rows = rows.join(chosen["verb", "cluster"], on=["verb", "cluster"], how="semi")
-        roles = induce.commonest_nouns(rows, ROLE_KEYS).sort(-pl.col("evidence"), "slot", "preposition")
+    for (modality,) in associations.select("modality").unique().sort("modality").iter_rows():
+        chosen = wanted.filter(modality=modality)
+        rows = induce.in_modality(pairs.lazy().with_row_index("pair"), modality, method)
+        rows = rows.join(chosen.lazy(), on=["verb", "cluster"], how="semi")
+        roles = induce.commonest_nouns(rows, ROLE_KEYS).sort(
+            -pl.col("evidence"), "slot", "preposition"
+        )
         parts.append(roles.filter((place == 0) | (main & (place < MAX_ROLES))))
-        cells.append(rows.select(*ROLE_KEYS, "pair", "evidence").join(parts[-1][ROLE_KEYS], on=ROLE_KEYS, how="semi"))
+        cells.append(rows)
     roles = pl.concat(parts).join(wanted, on=["verb", "modality", "cluster"])
     roles = roles.sort("verb", "modality", "rank", -pl.col("evidence"), "slot", "preposition")
     numbered = roles.select(*ROLE_KEYS, total="evidence").with_row_index("role")
     joined = pl.concat(
-        part.join(numbered, on=ROLE_KEYS).select("role", "pair", share=pl.col("evidence") / pl.col("total"))
+        part.join(numbered.lazy(), on=ROLE_KEYS)
+        .select("role", "pair", share=pl.col("evidence") / pl.col("total"))
+        .collect()
         for part in cells
     )
-    entries = (joined["share"].cast(pl.Float32).to_numpy(), (joined["role"].to_numpy(), joined["pair"].to_numpy()))
-    return roles.drop("evidence", "rank"), sparse.csr_array(entries, shape=(roles.height, pairs.height))
+    entries = (
+        joined["share"].cast(pl.Float32).to_numpy(),
+        (joined["role"].to_numpy(), joined["pair"].to_numpy()),
+    )
+    return roles.drop("evidence", "rank"), sparse.csr_array(
+        entries, shape=(roles.height, pairs.height)
+    )
 
 
-def name_roles(namer: Namer, roles: pl.DataFrame, members: "sparse.csr_array[Any]", alignments: pl.DataFrame) -> pl.DataFrame:
+def name_roles(
+    namer: Namer, roles: pl.DataFrame, members: "sparse.csr_array[Any]", alignments: pl.DataFrame
+) -> pl.DataFrame:
     """Add the `frame`, `element` and `confidence` that a role's pairs give on average."""
     shares = _shares(alignments)
-    element, confidence = np.zeros(roles.height, np.intp), np.zeros(roles.height)
+    element, (confidence, support) = np.zeros(roles.height, np.intp), np.zeros((2, roles.height))
     for (verb,), own in _spans(roles.select("verb")):
         if verb in shares:
             block = members[own[0] : own[-1] + 1]
             rows, columns = np.unique(block.indices, return_inverse=True)
             joint, elements = namer.joint(verb, shares[verb], rows)
-            mean = sparse.csr_array((block.data, columns, block.indptr), (len(own), len(rows))) @ joint
-            element[own], confidence[own] = elements[mean.argmax(axis=1)], mean.max(axis=1)
+            mean = (
+                sparse.csr_array((block.data, columns, block.indptr), (len(own), len(rows))) @ joint
+            )
+            element[own], confidence[own], support[own] = _best(mean, elements)
     count = roles["count"].to_numpy()
-    confidence *= count / (count + 0.15)  # a pair seen once may be the parser's mistake
-    return roles.hstack(_names(element, confidence, confidence >= NAMED_FROM))
+    attested = count / (count + 0.15)  # a pair seen once may be the parser's mistake
+    return roles.hstack(_names(element, confidence * attested, support * attested >= NAMED_FROM))
 
 
 def name_pairs(namer: Namer, pairs: pl.DataFrame, alignments: pl.DataFrame) -> pl.DataFrame:
     """`frame`, `element` and `confidence` for each pair. Where its `frame` is given, the confidence
     is that of the element within it."""
     shares, ranges = _shares(alignments), element_ranges()
-    element, confidence = np.zeros(pairs.height, np.intp), np.zeros(pairs.height)
+    element, (confidence, support) = np.zeros(pairs.height, np.intp), np.zeros((2, pairs.height))
     for (verb, frame), rows in _spans(pairs["verb", "frame"]):
         if frame:
-            found, elements = namer.elements(verb, frame, namer.fillers(rows)), np.array(ranges[frame])
+            found, elements = (
+                namer.elements(verb, frame, namer.fillers(rows)),
+                np.array(ranges[frame]),
+            )
         elif verb in shares:
             found, elements = namer.joint(verb, shares[verb], rows)
         else:
             continue
-        element[rows], confidence[rows] = elements[found.argmax(axis=1)], found.max(axis=1)
-    return _names(element, confidence, (confidence >= NAMED_FROM) | (pairs["frame"] != "").to_numpy())
+        element[rows], confidence[rows], support[rows] = _best(found, elements)
+    return _names(element, confidence, (support >= NAMED_FROM) | (pairs["frame"] != "").to_numpy())

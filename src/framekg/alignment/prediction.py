@@ -16,11 +16,10 @@ from scipy import sparse
 from framekg.corpus import counts
 from framekg.induction import space
 from framekg.learning import Floats, matrix, positions, unit_rows
-from framekg.lexicon import framenet, vectors, wordnet
+from framekg.lexicon import framenet, morphology, vectors, wordnet
 from framekg.lexicon.tables import table
 
 CANDIDATES, KEPT = 40, 3
-_PREFIX = "^(re|un|over|under|out|mis|pre|de|dis|co)-?"
 _SUFFIXES = ("", "ing", "ed", "d", "ion", "ation", "ment", "al", "ance", "ence", "er", "ive", "ure")
 
 
@@ -28,7 +27,13 @@ class _Signals:
     def __init__(self, held_out: Collection[str]) -> None:
         english = counts.english().with_columns(evidence=space.EVIDENCE).collect()
         totals = english.group_by("verb").agg(pl.col("count").sum()).filter(pl.col("count") >= 5)
-        listed = pl.concat([wordnet.senses("v")["lemma"], table("verbnet")["verb"], framenet.verb_frames(held_out)["verb"]])
+        listed = pl.concat(
+            [
+                wordnet.senses("v")["lemma"],
+                table("verbnet")["verb"],
+                framenet.verb_frames(held_out)["verb"],
+            ]
+        )
         verbs = totals.join(listed.unique().to_frame("verb"), on="verb", how="full", coalesce=True)
         verbs = verbs.fill_null(0).sort("count", "verb", descending=[True, False])
         self.verbs, self.frequency = verbs["verb"], verbs["count"].to_numpy()
@@ -77,24 +82,37 @@ class _Signals:
             yield self.senses @ link @ self.unit_senses.T
         for pattern in ("(.+)", r"^(.+?-[\d.]+)", r"-(\d+)"):  # subclass, class, family
             classes = table("verbnet").with_columns(pl.col("class").str.extract(pattern)).unique()
-            classes = classes.with_columns(share=1 / pl.len().over("verb").sqrt() / pl.len().over("class") ** 0.25)
+            classes = classes.with_columns(
+                share=1 / pl.len().over("verb").sqrt() / pl.len().over("class") ** 0.25
+            )
             member = matrix(classes, self.verbs, classes["class"].unique().sort())
             yield member @ member[self.owner].T
         verb = pl.col("verb")
-        for base in (verb.str.split(" ").list.first(), verb.str.replace(_PREFIX, "")):
+        for base in (
+            verb.str.split(" ").list.first(),
+            verb.str.replace(f"^{morphology.PREFIXES}", ""),
+        ):
             formed = matrix(self.verbs.to_frame().with_columns(base=base), self.verbs, self.verbs)
             yield sparse.csr_array(formed + formed.T)[:, self.owner]
 
     def _near_frames(self, others: pl.DataFrame) -> Iterator["sparse.csr_array[Any]"]:
         """(verbs, frames) through FrameNet's nouns and adjectives."""
         senses = pl.concat(wordnet.senses(pos).with_columns(pos=pl.lit(pos)) for pos in "na")
-        evoked = others.join(senses, on=["lemma", "pos"]).select("frame", pl.col("share").sqrt(), target="synset")
+        evoked = others.join(senses, on=["lemma", "pos"]).select(
+            "frame", pl.col("share").sqrt(), target="synset"
+        )
         derived = wordnet.links("derived").join(evoked, on="target").drop("target")
         yield self.senses @ matrix(derived, self.synsets, self.frames)
         stems = [pl.col("verb"), pl.col("verb").str.strip_suffix("e")]
         for suffixes in (_SUFFIXES[:1], _SUFFIXES[1:]):
-            forms = pl.concat(self.verbs.to_frame().with_columns(lemma=stem + end) for stem in stems for end in suffixes)
-            yield matrix(forms.unique().join(others, on="lemma")["verb", "frame"], self.verbs, self.frames)
+            forms = pl.concat(
+                self.verbs.to_frame().with_columns(lemma=stem + end)
+                for stem in stems
+                for end in suffixes
+            )
+            yield matrix(
+                forms.unique().join(others, on="lemma")["verb", "frame"], self.verbs, self.frames
+            )
 
     def describe(self, rows: np.typing.NDArray[np.int64]) -> tuple[Floats, Any]:
         """(verbs, CANDIDATES, signals) and the candidates' frame numbers."""

@@ -16,7 +16,13 @@ ROLE_KINDS = ("cluster", "element")
 _SHARED_SHOWN = 3
 
 
-def role_weights(graph: Graph, by: str, modality: str | None, top: int | None = None, verbs: Sequence[str] | None = None) -> pl.DataFrame:
+def role_weights(
+    graph: Graph,
+    by: str,
+    modality: str | None,
+    top: int | None = None,
+    verbs: Sequence[str] | None = None,
+) -> pl.DataFrame:
     """verb, role and weight, for every positive association (of rank `top` or better).
 
     By element, an association's weight is divided among its named roles by their counts, and
@@ -24,11 +30,20 @@ def role_weights(graph: Graph, by: str, modality: str | None, top: int | None = 
     """
     require_choice("by", by, ROLE_KINDS)
     require_at_least("top", top, 1)
-    wanted = (col("modality") == graph.modality(modality)) & (col("verb").is_in(verbs) if verbs else True)
-    weights = graph.scan("associations").filter(wanted, col("weight") > 0, col("rank") <= top if top else True)
+    wanted = (col("modality") == graph.modality(modality)) & (
+        col("verb").is_in(verbs) if verbs else True
+    )
+    weights = graph.scan("associations").filter(
+        wanted, col("weight") > 0, col("rank") <= top if top else True
+    )
     if by == "cluster":
         return weights.select("verb", "weight", role="cluster").collect()
-    roles = graph.scan("roles").filter(wanted).drop_nulls("element").join(weights, on=["verb", "cluster"], suffix="_all")
+    roles = (
+        graph.scan("roles")
+        .filter(wanted)
+        .drop_nulls("element")
+        .join(weights, on=["verb", "cluster"], suffix="_all")
+    )
     share = col("weight") * col("count") / col("count_all")
     return roles.group_by("verb", role="element").agg(weight=share.sum().round(12)).collect()
 
@@ -39,7 +54,9 @@ def _labels(graph: Graph, by: str, column: str) -> dict[str, str]:
 
 def _row(matrix: RoleMatrix, verb: str, modality: str) -> int:
     if (row := matrix.verbs.index_of(verb)) is None:
-        raise UnknownWordError(f"{verb!r} has no such roles in the {modality} modality. Try another.")
+        raise UnknownWordError(
+            f"{verb!r} has no such roles in the {modality} modality. Try another."
+        )
     return row
 
 
@@ -61,7 +78,13 @@ class Overlap:
         ]
 
 
-def overlap(graph: Graph, *verbs: str, by: str = "cluster", modality: str | None = None, top: int | None = None) -> Overlap:
+def overlap(
+    graph: Graph,
+    *verbs: str,
+    by: str = "cluster",
+    modality: str | None = None,
+    top: int | None = None,
+) -> Overlap:
     """The roles that these verbs share, and those that set them apart.
 
     A verb's roles are its positive associations. For the weights a and b of two verbs, Jaccard is
@@ -73,12 +96,26 @@ def overlap(graph: Graph, *verbs: str, by: str = "cluster", modality: str | None
     cells = role_weights(graph, by, modality, top, lemmas)
     matrix = RoleMatrix.of(cells)
     rows = {verb: _row(matrix, verb, graph.modality(modality)) for verb in lemmas}
-    found = {verb: [against_all(matrix, row, measure) for measure in MEASURES] for verb, row in rows.items()}
-    scores = [(verb, other, *(float(one[rows[other]]) for one in found[verb])) for verb, other in combinations(lemmas, 2)]
+    found = {
+        verb: [against_all(matrix, row, measure) for measure in MEASURES]
+        for verb, row in rows.items()
+    }
+    scores = [
+        (verb, other, *(float(one[rows[other]]) for one in found[verb]))
+        for verb, other in combinations(lemmas, 2)
+    ]
     shared = pl.len().over("role") == len(lemmas)
-    strength = pl.when(shared).then(col("weight").min().over("role")).otherwise(col("weight").max().over("role"))
+    strength = (
+        pl.when(shared)
+        .then(col("weight").min().over("role"))
+        .otherwise(col("weight").max().over("role"))
+    )
     roles = cells.sort(~shared, -strength, "role", "verb").select(
-        "role", col("role").replace(_labels(graph, by, "label")).alias("label"), shared.alias("shared"), "verb", "weight"
+        "role",
+        col("role").replace(_labels(graph, by, "label")).alias("label"),
+        shared.alias("shared"),
+        "verb",
+        "weight",
     )
     return Overlap(lemmas, roles, pl.DataFrame(scores, ["verb", "other", *MEASURES], orient="row"))
 
@@ -115,7 +152,11 @@ def similar(
     shared = np.minimum(matrix.dense(nearest), matrix.dense(np.array([row])))
     names = matrix.roles.replace(_labels(graph, by, "name")).to_list()
     reasons = [
-        list(dict.fromkeys(names[role] for role in np.argsort(-weights, kind="stable") if weights[role]))[:_SHARED_SHOWN]
+        list(
+            dict.fromkeys(
+                names[role] for role in np.argsort(-weights, kind="stable") if weights[role]
+            )
+        )[:_SHARED_SHOWN]
         for weights in shared
     ]
     return pl.DataFrame(

@@ -33,7 +33,9 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
-    version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
 ) -> None:
     """Learn verbs' semantic roles from text, captions and tags, as a FrameNet-aligned RDF graph.
 

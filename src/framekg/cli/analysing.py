@@ -15,13 +15,23 @@ _ROLES_SHOWN = 10
 
 def overlap(
     graph: AnyGraph,
-    verbs: Annotated[list[str] | None, Argument(metavar="VERB VERB...", help="Two or more verbs.")] = None,
+    verbs: Annotated[
+        list[str] | None, Argument(metavar="VERB VERB...", help="Two or more verbs.")
+    ] = None,
     by: By = "cluster",
     modality: Modality = None,
-    top: Annotated[int | None, Option(metavar="N", help="Use each verb's N best associations only.")] = None,
-    scores: Annotated[bool, Option("--scores", help="Print only the measures for each pair.")] = False,
-    plot: Annotated[Path | None, Option(metavar="FILE", help="Write a heat map (.png, .svg or .pdf).")] = None,
-    every_pair: Annotated[bool, Option("--all", help="Every pair of the graph's verbs, by --measure.")] = False,
+    top: Annotated[
+        int | None, Option(metavar="N", help="Use each verb's N best associations only.")
+    ] = None,
+    scores: Annotated[
+        bool, Option("--scores", help="Print only the measures for each pair.")
+    ] = False,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a heat map (.png, .svg or .pdf).")
+    ] = None,
+    every_pair: Annotated[
+        bool, Option("--all", help="Every pair of the graph's verbs, by --measure.")
+    ] = False,
     measure: Measure = "jaccard",
     least: Annotated[float, Option(help="With --all, the lowest overlap to print.")] = 0,
     form: Format = "table",
@@ -34,8 +44,14 @@ def overlap(
     if every_pair:
         if verbs or plot:
             raise InputError("--all takes no verbs and no --plot.")
-        pairs = framekg.all_overlaps(opened, measure=measure, least=least, by=by, modality=modality, top=top)
-        print_first(pairs.sort(measure, descending=True, maintain_order=True) if form == "table" else pairs, form, None)
+        pairs = framekg.all_overlaps(
+            opened, measure=measure, least=least, by=by, modality=modality, top=top
+        )
+        print_first(
+            pairs.sort(measure, descending=True, maintain_order=True) if form == "table" else pairs,
+            form,
+            None,
+        )
         return
     found = framekg.overlap(opened, *verbs or (), by=by, modality=modality, top=top)
     if plot:
@@ -44,8 +60,15 @@ def overlap(
         print_table(found.scores if scores else found.roles, form)
         return
     for title, shared in (("Shared", True), ("Apart", False)):
-        rows = [(label, *weights) for label, weights in found.side_by_side() if (None not in weights) == shared]
-        print_grid([f"{title} ({min(len(rows), _ROLES_SHOWN)} of {len(rows)} roles)", *found.verbs], rows[:_ROLES_SHOWN])
+        rows = [
+            (label, *weights)
+            for label, weights in found.side_by_side()
+            if (None not in weights) == shared
+        ]
+        print_grid(
+            [f"{title} ({min(len(rows), _ROLES_SHOWN)} of {len(rows)} roles)", *found.verbs],
+            rows[:_ROLES_SHOWN],
+        )
         write("")
     print_table(found.scores, form)
 
@@ -63,7 +86,12 @@ def similar(
 
     Example: framekg similar exports/english slice
     """
-    print_table(framekg.similar(framekg.Graph(graph), verb, limit=limit, measure=measure, by=by, modality=modality), form)
+    print_table(
+        framekg.similar(
+            framekg.Graph(graph), verb, limit=limit, measure=measure, by=by, modality=modality
+        ),
+        form,
+    )
 
 
 def communities(
@@ -83,7 +111,10 @@ def communities(
 
 def compare(
     graph: BuildFolder,
-    rest: Annotated[list[str], Argument(metavar="[GRAPH2] VERB", help="A verb, after a second build if there is one.")],
+    rest: Annotated[
+        list[str],
+        Argument(metavar="[GRAPH2] VERB", help="A verb, after a second build if there is one."),
+    ],
     modality: Modality = None,
     limit: Annotated[int, Option(help="How many elements, and how many nouns.")] = 15,
     form: Format = "table",
@@ -94,14 +125,20 @@ def compare(
     """
     *others, verb = rest
     if len(others) > 1:
-        raise InputError("compare takes one or two graphs and one verb. Put quotes around a phrasal verb.")
+        raise InputError(
+            "compare takes one or two graphs and one verb. Put quotes around a phrasal verb."
+        )
     other = framekg.Graph(others[0]) if others else None
-    print_table(framekg.compare(framekg.Graph(graph), verb, other, modality=modality, limit=limit), form)
+    print_table(
+        framekg.compare(framekg.Graph(graph), verb, other, modality=modality, limit=limit), form
+    )
 
 
 def roles(
     graph: AnyGraph,
-    specific: Annotated[bool, Option("--specific", help="Put the most specific roles first.")] = False,
+    specific: Annotated[
+        bool, Option("--specific", help="Put the most specific roles first.")
+    ] = False,
     modality: Modality = None,
     limit: Limit = None,
     form: Format = "table",
@@ -111,13 +148,19 @@ def roles(
     Example: framekg roles exports/english --specific
     """
     found = framekg.central_roles(framekg.Graph(graph), modality=modality)
-    print_first(found.sort("specificity", descending=True, maintain_order=True) if specific else found, form, limit)
+    print_first(
+        found.sort("specificity", descending=True, maintain_order=True) if specific else found,
+        form,
+        limit,
+    )
 
 
 def selectivity(
     graph: AnyGraph,
     least: Annotated[bool, Option("--least", help="Put the least selective verbs first.")] = False,
-    min_count: Annotated[int | None, Option(help="The pairs that a verb needs. By default the median.")] = None,
+    min_count: Annotated[
+        int | None, Option(help="The pairs that a verb needs. By default the median.")
+    ] = None,
     modality: Modality = None,
     limit: Limit = None,
     form: Format = "table",
@@ -132,7 +175,9 @@ def selectivity(
 
 def gaps(
     graph: AnyGraph,
-    kind: Annotated[Literal["verbs", "roles"], Option(help="Missing verbs, or unexplained associations.")] = "verbs",
+    kind: Annotated[
+        Literal["verbs", "roles"], Option(help="Missing verbs, or unexplained associations.")
+    ] = "verbs",
     modality: Modality = None,
     limit: Limit = None,
     form: Format = "table",

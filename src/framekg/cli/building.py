@@ -15,11 +15,21 @@ from framekg.graph.namespaces import DEFAULT_BASE
 if TYPE_CHECKING:
     from framekg.corpus.counting import Counts
 
-Inputs = Annotated[list[str] | None, typer.Argument(metavar="[INPUT]...", help="Files or folders, or - for standard input.")]
-Captions = Annotated[list[str] | None, Option(metavar="PATH", help="Picture or video descriptions. Repeatable.")]
-Tags = Annotated[list[str] | None, Option(metavar="PATH", help="Picture or video tags. Repeatable.")]
+Inputs = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[INPUT]...", help="Files or folders, or - for standard input."),
+]
+Captions = Annotated[
+    list[str] | None, Option(metavar="PATH", help="Picture or video descriptions. Repeatable.")
+]
+Tags = Annotated[
+    list[str] | None, Option(metavar="PATH", help="Picture or video tags. Repeatable.")
+]
 Column = Annotated[str | None, Option(help="The name or number of a table's text or tag column.")]
-Parser = Annotated[str | None, Option(metavar="NAME_OR_FOLDER", help="A spaCy pipeline, instead of the packaged one.")]
+Parser = Annotated[
+    str | None,
+    Option(metavar="NAME_OR_FOLDER", help="A spaCy pipeline, instead of the packaged one."),
+]
 Jobs = Annotated[int | None, Option(metavar="N", help="Cores to count on. By default, all.")]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither use nor keep cached counts.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Count on this Dask cluster.")]
@@ -30,8 +40,12 @@ def _account(counts: "Counts") -> None:
     """Say what was read, and what was skipped and why."""
     files = counts.files
     records, pairs = sum(file.records for file in files), sum(file.pairs for file in files)
-    cached = f"; {counts.cached_shards:,} of {counts.shards:,} shards were cached" * bool(counts.cached_shards)
-    say(f"Read {len(files):,} file{'s' * (len(files) != 1)}: {records:,} records, {pairs:,} pairs ({counts.table.height:,} distinct){cached}.")
+    cached = f"; {counts.cached_shards:,} of {counts.shards:,} shards were cached" * bool(
+        counts.cached_shards
+    )
+    say(
+        f"Read {len(files):,} file{'s' * (len(files) != 1)}: {records:,} records, {pairs:,} pairs ({counts.table.height:,} distinct){cached}."
+    )
     if len(files) <= _FILES_NAMED:
         for file in files:
             say(f"  {file.name} ({file.format}): {file.records:,} records, {file.pairs:,} pairs")
@@ -42,7 +56,9 @@ def _account(counts: "Counts") -> None:
         say(f"Skipped {reason}: {number:,}.")
     for name, reason in counts.skipped_files[:_FILES_NAMED]:
         say(f"Skipped {name}: {reason}.")
-    for reason, number in Counter(reason for _, reason in counts.skipped_files[_FILES_NAMED:]).items():
+    for reason, number in Counter(
+        reason for _, reason in counts.skipped_files[_FILES_NAMED:]
+    ).items():
         say(f"Skipped {number:,} more files: {reason}.")
 
 
@@ -50,17 +66,41 @@ def build(
     inputs: Inputs = None,
     captions: Captions = None,
     tags: Tags = None,
-    output: Annotated[Path | None, Option("-o", "--output", metavar="DIR", help="By default exports/ and the first input's name.")] = None,
-    method: Annotated[Literal["default", "paper"], Option(help="Ours, or exactly the paper's.")] = "default",
-    nouns: Annotated[int | None, Option(metavar="N", help="Cover the N most frequent nouns.")] = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "-o", "--output", metavar="DIR", help="By default exports/ and the first input's name."
+        ),
+    ] = None,
+    method: Annotated[
+        Literal["default", "paper"], Option(help="Ours, or exactly the paper's.")
+    ] = "default",
+    nouns: Annotated[
+        int | None, Option(metavar="N", help="Cover the N most frequent nouns.")
+    ] = None,
     clusters: Annotated[int | None, Option(metavar="K", help="How many clusters to form.")] = None,
-    top: Annotated[int, Option(metavar="N", help="Associations published for each verb and modality.")] = 10,
-    seed: Annotated[int, Option(metavar="N", help="The same input and seed give the same bytes.")] = 0,
-    base: Annotated[str, Option(metavar="IRI", help="Where the build's own IRIs start.")] = DEFAULT_BASE,
-    hold_out_verbs: Annotated[Path | None, Option(metavar="FILE", help="Build as if FrameNet lacked these verbs, one a line.")] = None,
-    background: Annotated[bool, Option(help="Draw on the English counts for clusters where evidence is thin.")] = True,
-    examples: Annotated[bool, Option("--examples", help="Keep a few source sentences for each role.")] = False,
-    show: Annotated[str | None, Option(metavar="WORD", help="Show this word when the graph is built.")] = None,
+    top: Annotated[
+        int, Option(metavar="N", help="Associations published for each verb and modality.")
+    ] = 10,
+    seed: Annotated[
+        int, Option(metavar="N", help="The same input and seed give the same bytes.")
+    ] = 0,
+    base: Annotated[
+        str, Option(metavar="IRI", help="Where the build's own IRIs start.")
+    ] = DEFAULT_BASE,
+    hold_out_verbs: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Build as if FrameNet lacked these verbs, one a line."),
+    ] = None,
+    background: Annotated[
+        bool, Option(help="Draw on the English counts for clusters where evidence is thin.")
+    ] = True,
+    examples: Annotated[
+        bool, Option("--examples", help="Keep a few source sentences for each role.")
+    ] = False,
+    show: Annotated[
+        str | None, Option(metavar="WORD", help="Show this word when the graph is built.")
+    ] = None,
     column: Column = None,
     parser: Parser = None,
     jobs: Jobs = None,
@@ -96,18 +136,26 @@ def build(
             cache=not no_cache,
             scheduler=scheduler,
         )
-    sizes = ", ".join(f"{graph.table(name).height:,} {name}" for name in ("verbs", "nouns", "clusters"))
-    where = graph.path.relative_to(Path.cwd()) if graph.path.is_relative_to(Path.cwd()) else graph.path
+    sizes = ", ".join(
+        f"{graph.table(name).height:,} {name}" for name in ("verbs", "nouns", "clusters")
+    )
+    where = (
+        graph.path.relative_to(Path.cwd()) if graph.path.is_relative_to(Path.cwd()) else graph.path
+    )
     say(f"Wrote {where}: {sizes}.")
     left = graph.require_build("build")["left_out"]
     if left["verbs"] or left["nouns"]:
-        say(f"Left out as too rare: {left['verbs']:,} verbs and {left['nouns']:,} nouns. Their counts are kept.")
+        say(
+            f"Left out as too rare: {left['verbs']:,} verbs and {left['nouns']:,} nouns. Their counts are kept."
+        )
     if show:
         frames.show_word(graph, show)
 
 
 def count(
-    output: Annotated[Path, Option("-o", "--output", metavar="FILE", help="A .parquet, .csv or .tsv file.")],
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="FILE", help="A .parquet, .csv or .tsv file.")
+    ],
     inputs: Inputs = None,
     captions: Captions = None,
     tags: Tags = None,

@@ -41,9 +41,14 @@ def _show_verb(verb: Verb, modalities: list[str], examples: Examples) -> None:
     write(f"{verb.lemma} (verb): {verb.count:,} pairs, preference strength {verb.sps:.2f}")
     frames = ", ".join(f"{one.frame} {one.confidence:.0%}" for one in verb.frames)
     predicted = any(one.predicted for one in verb.frames)
-    write(f"{'Not in FrameNet. Predicted frames' if predicted else 'Frames'}: {frames or 'none known'}\n")
+    write(
+        f"{'Not in FrameNet. Predicted frames' if predicted else 'Frames'}: {frames or 'none known'}\n"
+    )
     rows = [
-        [Text.assemble((element, "bold cyan"), (f"\n{frame}" if frame else "", "dim")), *(_fillings(side, examples) for side in sides.values())]
+        [
+            Text.assemble((element, "bold cyan"), (f"\n{frame}" if frame else "", "dim")),
+            *(_fillings(side, examples) for side in sides.values()),
+        ]
         for (frame, element), sides in verb.by_role(*modalities).items()
     ]
     if rows:
@@ -56,14 +61,21 @@ def _show_noun(noun: Noun, form: TableFormat) -> None:
     labels = {cluster.id: cluster.label for cluster, _ in noun.clusters}
     if form != "table":
         columns = ["noun", "verb", "slot", "preposition", "count", "cluster", "weight", "label"]
-        print_rows(columns, [(noun.lemma, *asdict(one).values(), labels[one.cluster]) for one in noun.verbs], form)
+        print_rows(
+            columns,
+            [(noun.lemma, *asdict(one).values(), labels[one.cluster]) for one in noun.verbs],
+            form,
+        )
         return
     write(f"{noun.lemma} (noun): {noun.count:,} pairs")
     for cluster, weight in noun.clusters:
         more = f" and {len(cluster.members) - 10:,} more" * (len(cluster.members) > 10)
         write(f"Cluster {cluster.name} ({weight:.0%}): {', '.join(cluster.members[:10])}{more}")
     write("")
-    rows = [(one.verb, one.preposition or one.slot, one.count, one.weight, labels[one.cluster]) for one in noun.verbs]
+    rows = [
+        (one.verb, one.preposition or one.slot, one.count, one.weight, labels[one.cluster])
+        for one in noun.verbs
+    ]
     print_grid(["verb", "slot", "count", "weight", "cluster"], rows)
 
 
@@ -76,20 +88,31 @@ def show_word(
     examples: bool = False,
     form: TableFormat = "table",
 ) -> None:
-    (kind, lemma), *others = graph.find(word, [pos] if pos else ["verb"] if examples else ["verb", "noun"])
+    (kind, lemma), *others = graph.find(
+        word, [pos] if pos else ["verb"] if examples else ["verb", "noun"]
+    )
     if kind == "noun":
         _show_noun(graph.noun(lemma), form)
     else:
         verb, sentences = graph.verb(lemma), Examples()
         for row in graph.examples(lemma).iter_rows(named=True) if examples else ():
-            sentences.setdefault(tuple(row[name] for name in _ROLE), []).append("{sentence} ({file}:{line})".format(**row))
+            sentences.setdefault(tuple(row[name] for name in _ROLE), []).append(
+                "{sentence} ({file}:{line})".format(**row)
+            )
         chosen = [graph.modality(modality)] if modality else None
         if form == "table":
             _show_verb(verb, chosen or verb.modalities, sentences)
         else:
-            rows: list[dict[str, Any]] = role_rows(one for one in verb.associations if one.modality in (chosen or graph.modalities))
+            rows: list[dict[str, Any]] = role_rows(
+                one for one in verb.associations if one.modality in (chosen or graph.modalities)
+            )
             if examples:
-                rows = [row | {"examples": sentences.get(tuple(row[name] for name in _ROLE), [])} for row in rows]
-            print_rows(list(rows[0]) if rows else ["verb"], [list(row.values()) for row in rows], form)
+                rows = [
+                    row | {"examples": sentences.get(tuple(row[name] for name in _ROLE), [])}
+                    for row in rows
+                ]
+            print_rows(
+                list(rows[0]) if rows else ["verb"], [list(row.values()) for row in rows], form
+            )
     for kind, lemma in others if form == "table" else ():
         say(f"The graph also has the {kind} {lemma!r}: use --pos {kind}.")

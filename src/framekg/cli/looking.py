@@ -20,14 +20,18 @@ def show(
     word: Annotated[str, Argument(metavar="WORD", help="Any form of a verb or a noun.")],
     pos: Annotated[Literal["verb", "noun"] | None, Option(help="For a word that is both.")] = None,
     modality: Modality = None,
-    examples: Annotated[bool, Option("--examples", help="Print source sentences, if the build kept them.")] = False,
+    examples: Annotated[
+        bool, Option("--examples", help="Print source sentences, if the build kept them.")
+    ] = False,
     form: Format = "table",
 ) -> None:
     """Show a verb's frame, or a noun's cluster and verbs.
 
     Example: framekg show exports/english kill
     """
-    frames.show_word(framekg.Graph(graph), word, pos=pos, modality=modality, examples=examples, form=form)
+    frames.show_word(
+        framekg.Graph(graph), word, pos=pos, modality=modality, examples=examples, form=form
+    )
 
 
 def _print_answer(answer: "framekg.Solutions | framekg.Triples | bool", form: TableFormat) -> None:
@@ -36,23 +40,45 @@ def _print_answer(answer: "framekg.Solutions | framekg.Triples | bool", form: Ta
     if isinstance(answer, bool):
         write(str(answer).lower()) if form == "table" else print_rows(["answer"], [[answer]], form)
     elif isinstance(answer, framekg.Solutions):
-        short = ([compress(cell) if isinstance(cell, IRI) else cell for cell in row] for row in answer.rows)
+        short = (
+            [compress(cell) if isinstance(cell, IRI) else cell for cell in row]
+            for row in answer.rows
+        )
         print_rows(answer.columns, short if form == "table" else answer.rows, form)
     elif form == "table":
         sys.stdout.write(answer.to_turtle())
     else:
-        rows = ([value_of(term) for term in (one.subject, one.predicate, one.object)] for one in answer.triples)
+        rows = (
+            [value_of(term) for term in (one.subject, one.predicate, one.object)]
+            for one in answer.triples
+        )
         print_rows(["subject", "predicate", "object"], rows, form)
 
 
 def query(
-    graph: Annotated[str | None, Argument(metavar="GRAPH", help="A build folder, an RDF file or an endpoint's URL.")] = None,
-    sparql: Annotated[str | None, Argument(metavar="NAME_OR_FILE_OR_TEXT", help="The query; - reads standard input.")] = None,
-    settings: Annotated[list[str] | None, Option("--set", metavar="VAR=VALUE", help="Bind a variable to a term. Repeatable.")] = None,
-    with_files: Annotated[list[Path] | None, Option("--with", metavar="FILE", help="More RDF to join with. Repeatable.")] = None,
+    graph: Annotated[
+        str | None,
+        Argument(metavar="GRAPH", help="A build folder, an RDF file or an endpoint's URL."),
+    ] = None,
+    sparql: Annotated[
+        str | None,
+        Argument(metavar="NAME_OR_FILE_OR_TEXT", help="The query; - reads standard input."),
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="VAR=VALUE", help="Bind a variable to a term. Repeatable."),
+    ] = None,
+    with_files: Annotated[
+        list[Path] | None,
+        Option("--with", metavar="FILE", help="More RDF to join with. Repeatable."),
+    ] = None,
     list_queries: Annotated[bool, Option("--list", help="List the named queries.")] = False,
-    name: Annotated[str | None, Option("--graph", metavar="IRI", help="The endpoint's graph to query.")] = None,
-    auth: Annotated[bool, Option("--auth", help="Send the endpoint the environment's credentials.")] = False,
+    name: Annotated[
+        str | None, Option("--graph", metavar="IRI", help="The endpoint's graph to query.")
+    ] = None,
+    auth: Annotated[
+        bool, Option("--auth", help="Send the endpoint the environment's credentials.")
+    ] = False,
     timeout: Annotated[float, Option(min=0, help="Seconds to wait for an endpoint.")] = 60,
     form: Format = "table",
 ) -> None:
@@ -62,7 +88,10 @@ def query(
     """
     if list_queries:
         named = framekg.named_queries().values()
-        rows = [(one.name, one.question, [f"{var}={value}" for var, value in one.parameters.items()]) for one in named]
+        rows = [
+            (one.name, one.question, [f"{var}={value}" for var, value in one.parameters.items()])
+            for one in named
+        ]
         print_rows(["name", "question", "parameters"], rows, form)
         return
     if graph is None or sparql is None:
@@ -78,7 +107,9 @@ def query(
     if with_files if remote else name or auth:
         raise InputError("--with is for a local graph, and --graph and --auth are for an endpoint.")
     if remote:
-        answer = framekg.query_endpoint(graph, text, bindings, graph=name, authenticate=auth, timeout=timeout)
+        answer = framekg.query_endpoint(
+            graph, text, bindings, graph=name, authenticate=auth, timeout=timeout
+        )
     else:
         local = framekg.Graph(graph)
         if not local.is_indexed and local.rdf_path.stat().st_size > 10_000_000:
@@ -89,7 +120,13 @@ def query(
 
 def score(
     graph: BuildFolder,
-    pairs: Annotated[str, Argument(metavar="PAIRS_FILE", help="A table of verb, slot and noun; optionally preposition and frame.")],
+    pairs: Annotated[
+        str,
+        Argument(
+            metavar="PAIRS_FILE",
+            help="A table of verb, slot and noun; optionally preposition and frame.",
+        ),
+    ],
     modality: Modality = None,
     form: Format = "table",
 ) -> None:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from framekg.cli.options import TableFormat
-from framekg.spreadsheet import delimited, guard_table
+from framekg.spreadsheet import as_text, delimited
 
 if TYPE_CHECKING:
     import polars as pl
@@ -35,7 +35,9 @@ def write(text: str) -> None:
 def console() -> "Console":
     from rich.console import Console
 
-    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 120)
+    return Console(
+        markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 120
+    )
 
 
 def cell(value: object) -> str:
@@ -43,19 +45,32 @@ def cell(value: object) -> str:
         return ", ".join(map(cell, value))
     if isinstance(value, float):
         return f"{value:.3f}"
-    return "" if value is None else harmless(str(value).lower() if isinstance(value, bool) else str(value))
+    return (
+        ""
+        if value is None
+        else harmless(str(value).lower() if isinstance(value, bool) else str(value))
+    )
 
 
-def print_grid(columns: Sequence[str], rows: Sequence[Sequence[Any]], *, ruled: bool = False, **styles: Any) -> None:
+def print_grid(
+    columns: Sequence[str], rows: Sequence[Sequence[Any]], *, ruled: bool = False, **styles: Any
+) -> None:
     """Cells are values or Rich texts."""
     from rich import box
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=box.HORIZONTALS if ruled else box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_lines=ruled)
+    table = Table(
+        box=box.HORIZONTALS if ruled else box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        show_lines=ruled,
+    )
     for at, name in enumerate(columns):
         numeric = any(type(row[at]) in (int, float) for row in rows)
-        table.add_column(Text(harmless(name)), justify="right" if numeric else "left", overflow="fold", **styles)
+        table.add_column(
+            Text(harmless(name)), justify="right" if numeric else "left", overflow="fold", **styles
+        )
     for row in rows:
         table.add_row(*(value if isinstance(value, Text) else Text(cell(value)) for value in row))
     with (screen := console()).capture() as drawn:
@@ -68,7 +83,9 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: Tabl
         sys.stdout.write("[")
         for number, row in enumerate(rows):
             finite = (None if value != value else value for value in row)
-            record = json.dumps(dict(zip(columns, finite, strict=True)), ensure_ascii=False, default=str)
+            record = json.dumps(
+                dict(zip(columns, finite, strict=True)), ensure_ascii=False, default=str
+            )
             sys.stdout.write(("," if number else "") + "\n" + record)
         sys.stdout.write("\n]\n")
     elif form != "table":
@@ -78,13 +95,14 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: Tabl
     else:
         lines = [list(columns), *([*map(cell, row)] for row in (*first, *rows))]
         widths = [min(max(len(line[at]) for line in lines), 60) for at in range(len(columns))]
-        sys.stdout.writelines("   ".join(map(str.ljust, line, widths)).rstrip() + "\n" for line in lines)
+        sys.stdout.writelines(
+            "   ".join(map(str.ljust, line, widths)).rstrip() + "\n" for line in lines
+        )
 
 
 def print_table(table: "pl.DataFrame", form: TableFormat) -> None:
     if form in ("csv", "tsv"):
-        for number, piece in enumerate(table.iter_slices(500_000) if table.height else [table]):
-            sys.stdout.write(guard_table(piece).write_csv(separator="," if form == "csv" else "\t", include_header=not number))
+        sys.stdout.writelines(as_text(table, "," if form == "csv" else "\t"))
     else:
         print_rows(table.columns, table.iter_rows(), form)
 
@@ -116,6 +134,11 @@ def progress() -> Iterator[Callable[[str, float], None]]:
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn
 
-    with Progress(SpinnerColumn(), *Progress.get_default_columns(), console=Console(stderr=True), transient=True) as bar:
+    with Progress(
+        SpinnerColumn(),
+        *Progress.get_default_columns(),
+        console=Console(stderr=True),
+        transient=True,
+    ) as bar:
         task = bar.add_task("Starting", total=1)
         yield lambda stage, share: bar.update(task, description=stage, completed=min(share, 0.999))

@@ -12,14 +12,31 @@ from framekg.cli.output import print_table, progress, say
 
 def export(
     graph: BuildFolder,
-    output: Annotated[Path, Option("-o", "--output", metavar="FILE", help="Ends in .ttl .nt .nq .trig .jsonld .rdf .graphml .gexf .csv .tsv or .parquet; add .gz to compress.")],
+    output: Annotated[
+        Path,
+        Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="Ends in .ttl .nt .nq .trig .jsonld .rdf .graphml .gexf .csv .tsv or .parquet; add .gz to compress.",
+        ),
+    ],
     verb: Annotated[list[str] | None, Option(help="Keep this verb. Repeatable.")] = None,
     frame: Annotated[list[str] | None, Option(help="Keep this frame's verbs. Repeatable.")] = None,
     modality: Modality = None,
-    max_rank: Annotated[int | None, Option(metavar="N", help="Keep each verb's N best associations.")] = None,
-    min_confidence: Annotated[float | None, Option(min=0, max=1, help="Keep the roles and predicted frames that reach this.")] = None,
-    examples: Annotated[bool, Option("--examples", help="Include sentences from the corpus.")] = False,
-    network: Annotated[Literal["verb-cluster", "verb-verb", "typed"], Option(help="What GraphML and GEXF hold.")] = "verb-cluster",
+    max_rank: Annotated[
+        int | None, Option(metavar="N", help="Keep each verb's N best associations.")
+    ] = None,
+    min_confidence: Annotated[
+        float | None,
+        Option(min=0, max=1, help="Keep the roles and predicted frames that reach this."),
+    ] = None,
+    examples: Annotated[
+        bool, Option("--examples", help="Include sentences from the corpus.")
+    ] = False,
+    network: Annotated[
+        Literal["verb-cluster", "verb-verb", "typed"], Option(help="What GraphML and GEXF hold.")
+    ] = "verb-cluster",
 ) -> None:
     """Write the graph, or a part of it, as RDF, a network or a table.
 
@@ -54,10 +71,22 @@ def validate(graph: AnyGraph, form: Format = "table") -> None:
 def push(
     graph: AnyGraph,
     url: Annotated[str, Argument(metavar="URL", help="The store's Graph Store Protocol address.")],
-    name: Annotated[str | None, Option("--graph", metavar="IRI", help="The named graph. By default the build's dataset IRI.")] = None,
-    default_graph: Annotated[bool, Option("--default-graph", help="Load into the store's default graph.")] = False,
-    replace: Annotated[bool, Option("--replace", help="Replace the graph even if it has triples.")] = False,
-    query_url: Annotated[str | None, Option(metavar="URL", help="The store's query address, if it is not the usual one.")] = None,
+    name: Annotated[
+        str | None,
+        Option(
+            "--graph", metavar="IRI", help="The named graph. By default the build's dataset IRI."
+        ),
+    ] = None,
+    default_graph: Annotated[
+        bool, Option("--default-graph", help="Load into the store's default graph.")
+    ] = False,
+    replace: Annotated[
+        bool, Option("--replace", help="Replace the graph even if it has triples.")
+    ] = False,
+    query_url: Annotated[
+        str | None,
+        Option(metavar="URL", help="The store's query address, if it is not the usual one."),
+    ] = None,
     timeout: Annotated[float, Option(min=0, help="Seconds to wait for the store.")] = 900,
 ) -> None:
     """Load the graph into a triple store, and check the load.
@@ -83,9 +112,19 @@ def push(
 def serve(
     graph: AnyGraph,
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8000,
-    host: Annotated[str, Option(help="The address to listen on. Others than loopback publish the graph.")] = "127.0.0.1",
-    allow_host: Annotated[list[str] | None, Option(metavar="NAME", help="Another name that clients may call this server by. Repeatable.")] = None,
-    allow_origin: Annotated[list[str] | None, Option(metavar="ORIGIN", help="A web origin that may read the graph. Repeatable.")] = None,
+    host: Annotated[
+        str, Option(help="The address to listen on. Others than loopback publish the graph.")
+    ] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="Another name that clients may call this server by. Repeatable."
+        ),
+    ] = None,
+    allow_origin: Annotated[
+        list[str] | None,
+        Option(metavar="ORIGIN", help="A web origin that may read the graph. Repeatable."),
+    ] = None,
     timeout: Annotated[float, Option(help="Seconds that a query may take.")] = 30,
     memory: Annotated[int, Option(help="Megabytes that a query may use.")] = 1024,
 ) -> None:

@@ -41,7 +41,9 @@ class ShardCache:
     def path(self, shard: Shard) -> Path:
         pipeline = self._pipeline if shard.kind == "text" else ""
         lines = shard.lines if self._examples else None
-        digest = hashlib.sha256(repr((_rules(), pipeline, shard.kind, shard.modality, lines)).encode())
+        digest = hashlib.sha256(
+            repr((_rules(), pipeline, shard.kind, shard.modality, lines)).encode()
+        )
         for record in shard.records:
             content = record if isinstance(record, bytes) else record.encode()
             digest.update(b"%d:" % len(content))
@@ -70,7 +72,9 @@ class ShardCache:
     def put(self, path: Path, tally: Tally) -> None:
         content = io.BytesIO()
         pl.concat([tally.counts, tally.examples], how="diagonal").write_parquet(
-            content, compression="lz4", metadata={"tally": json.dumps([tally.records, tally.skipped])}
+            content,
+            compression="lz4",
+            metadata={"tally": json.dumps([tally.records, tally.skipped])},
         )
         # A full cache costs a later run some time, and must not end this one.
         with suppress(OutputError), replacing(path) as part:

@@ -20,7 +20,9 @@ _COLUMNS = "id form lemma upos xpos feats head deprel deps misc".split()
 
 def recognise(source: Source) -> bool:
     token = r"^\d+(?:\t[^\t\n]*){5}\t(?:\d+|_)\t[a-zA-Z_][^\t\n]*\t[^\t\n]*\t[^\t\n]*$"
-    return source.ending in (".conllu", ".conll") or bool(re.search(token, source.head[:20_000], re.M))
+    return source.ending in (".conllu", ".conll") or bool(
+        re.search(token, source.head[:20_000], re.M)
+    )
 
 
 def shards(source: Source, modality: str) -> Iterator[Shard]:
@@ -60,7 +62,9 @@ def read(block: str, file: str, first_line: int = 1) -> tuple[Tokens, pl.DataFra
 
     # Comments, blank lines, multi-word tokens and empty nodes have no place in the basic tree.
     others = rows.select("id", "form", "line", "number").filter(pl.col("number").is_null())
-    harmless = pl.col("id").str.contains(r"^\s*(#|$)|^\d+[-.]\d+$").fill_null(pl.col("form").is_null())
+    harmless = (
+        pl.col("id").str.contains(r"^\s*(#|$)|^\d+[-.]\d+$").fill_null(pl.col("form").is_null())
+    )
     refuse(others.filter(~harmless), "expected a token with ten tab-separated columns")
     rows = rows.filter(pl.col("number").is_not_null())
     refuse(rows.filter(pl.col("deprel").is_null()), "expected ten tab-separated columns")

@@ -51,7 +51,9 @@ class Counts:
         rows = counts.checked(table, "The counts table").filter(pl.col("count") > 0)
         rows = counts.add_up([rows]).sort(counts.KEYS)
         digest = hashlib.sha256(rows.write_csv().encode()).hexdigest()
-        return cls(rows, [FileRead("a table", "counts", digest, table.height, int(rows["count"].sum()))])
+        return cls(
+            rows, [FileRead("a table", "counts", digest, table.height, int(rows["count"].sum()))]
+        )
 
     def write(self, path: PathLike) -> None:
         """Write Parquet, CSV or TSV, by the file's ending."""
@@ -91,7 +93,9 @@ def _work(
             file = FileRead(source.label, name, digest)
             for item in items:
                 reading = source.raw and not source.raw.closed
-                share = (done + (source.raw.tell() if source.raw and reading else source.size)) / total
+                share = (
+                    done + (source.raw.tell() if source.raw and reading else source.size)
+                ) / total
                 path = cache.path(item) if cache and isinstance(item, Shard) else None
                 cached = cache.get(path) if cache and path else None
                 result.shards += isinstance(item, Shard)
@@ -134,7 +138,10 @@ def count(
     store = None
     with suppress(OSError):  # with no place for a cache, everything is simply counted
         store = ShardCache(pipeline, examples) if cache else None
-    with ExitStack() as stack, Workers(jobs or available_cores(), scheduler, pipeline, examples) as workers:
+    with (
+        ExitStack() as stack,
+        Workers(jobs or available_cores(), scheduler, pipeline, examples) as workers,
+    ):
         sources = [
             (source, role)
             for role, paths in given.items()
@@ -142,7 +149,9 @@ def count(
             for source in expand(path, stack, result.skipped_files)
         ]
         if not sources:
-            raise InputError("There is nothing to count. Give a file, a folder, --captions or --tags.")
+            raise InputError(
+                "There is nothing to count. Give a file, a folder, --captions or --tags."
+            )
         for tally, (file, path, share) in workers.run(_work(sources, reader, store, result)):
             if store and path:
                 store.put(path, tally)

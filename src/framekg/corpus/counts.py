@@ -8,7 +8,7 @@ import polars as pl
 from framekg.errors import InputError
 from framekg.files import PathLike, replacing
 from framekg.resources import DATA
-from framekg.spreadsheet import guard_table
+from framekg.spreadsheet import write_table
 
 FORMAT = 1
 FORMAT_KEY = "framekg_counts_format"
@@ -19,7 +19,6 @@ SLOTS = ("subject", "object", "indirect", "none")
 ENGLISH = DATA / "english.parquet"
 MAX_COUNT = 10**12
 MAX_WORD = 200
-_SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
 def add_up(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
@@ -84,16 +83,15 @@ def checked(rows: pl.DataFrame, where: str) -> pl.DataFrame:
 def check_target(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     if Path(path).resolve() in {Path(given).resolve() for given in inputs}:
         raise InputError(f"{path} is an input, and would be lost. Give -o another file.")
-    if Path(path).suffix.lower() not in (".parquet", *_SEPARATORS):
+    if Path(path).suffix.lower() not in (".parquet", ".csv", ".tsv"):
         raise InputError(f"Cannot tell the format of {path}. End it in .parquet, .csv or .tsv.")
 
 
 def write(counts: pl.DataFrame, path: PathLike, *, level: int = 3) -> None:
     """Write Parquet, CSV or TSV, by the file's ending."""
     check_target(path)
-    ending = Path(path).suffix.lower()
+    if Path(path).suffix.lower() != ".parquet":
+        write_table(counts, Path(path))
+        return
     with replacing(path) as part:
-        if ending == ".parquet":
-            counts.write_parquet(part, compression_level=level, metadata={FORMAT_KEY: str(FORMAT)})
-        else:
-            guard_table(counts).write_csv(part, separator=_SEPARATORS[ending])
+        counts.write_parquet(part, compression_level=level, metadata={FORMAT_KEY: str(FORMAT)})

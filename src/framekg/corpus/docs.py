@@ -67,7 +67,9 @@ def count_docbin(shard: Shard, examples: bool) -> Tally:
     try:
         docs = list(DocBin().from_bytes(content).get_docs(Vocab()))
     except (ValueError, KeyError, TypeError, IndexError, AssertionError) as error:
-        raise InputError(f"{shard.file}: this is not a whole spaCy DocBin. Save it again.") from error
+        raise InputError(
+            f"{shard.file}: this is not a whole spaCy DocBin. Save it again."
+        ) from error
     for number, doc in enumerate(docs, 1):
         if not (doc.has_annotation("DEP") and any(map(doc.has_annotation, ("TAG", "POS")))):
             raise InputError(

@@ -47,7 +47,7 @@ class Reader:
             *([heading(self.column)] if self.column and not self.column.isdecimal() else []),
         ]
         table = open_table(source, names, surely=role == "tags")
-        if table is None and role == "tags":
+        if role == "tags" and (table is None or _is_bare_tags(table)):
             lines = source.lines
             table = Table(source, "lines", ["1"], lambda: enumerate(zip(lines()), 1), False)
         if table is not None:
@@ -123,11 +123,15 @@ class Reader:
 def _prose_columns(table: Table, words: float) -> list[int]:
     samples = enumerate(map(table.sample, range(len(table.columns))))
     filled = ((at, [cell for cell in cells if cell.strip()]) for at, cells in samples)
-    return [at for at, cells in filled if cells and len(" ".join(cells).split()) >= words * len(cells)]
+    return [
+        at for at, cells in filled if cells and len(" ".join(cells).split()) >= words * len(cells)
+    ]
 
 
 def _text_column(table: Table) -> int:
-    named = [at for at, name in enumerate(table.columns) if name in _CAPTION_COLUMNS + _TEXT_COLUMNS]
+    named = [
+        at for at, name in enumerate(table.columns) if name in _CAPTION_COLUMNS + _TEXT_COLUMNS
+    ]
     found = named or _prose_columns(table, 3) or _prose_columns(table, 1.5)
     if len(found) == 1 or len(table.columns) == 1:
         return found[0] if found else 0
@@ -153,6 +157,18 @@ def _holds_tags(table: Table) -> bool:
         return tags is not None and not has_text and set(_prose_columns(table, 3)) <= {tags}
     cells = " ".join(table.sample(len(table.columns) - 1))
     return len(re.findall(r",\S", cells)) > cells.count(" ") / 2 and len(table.columns) in (2, 3)
+
+
+def _is_bare_tags(table: Table) -> bool:
+    """Whether a headerless table's separators only part tags, with no id or owner before them."""
+    if table.has_header or table.separator == "\t":
+        return False
+    if any(re.search("[,;| ].*[,;| ]|[,;|]", cell) for cell in table.sample(len(table.columns) - 1)):
+        return False
+    ids = table.sample(0)
+    if len(table.columns) > 1 and all(re.search(r"\d", key) for key in ids):
+        raise table.source.error("cannot tell ids and owners from tags. Add a header: id,user,tags.")
+    return True
 
 
 def _tag_column(table: Table) -> int:

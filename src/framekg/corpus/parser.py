@@ -52,7 +52,9 @@ def load(name: str | None) -> "Language":
         from spacy.attrs import LANG, LOWER, NORM, SHAPE, SUFFIX
 
         getters = nlp.vocab.lex_attr_getters
-        nlp.vocab.lex_attr_getters = {key: getters[key] for key in (LANG, LOWER, NORM, SHAPE, SUFFIX)}
+        nlp.vocab.lex_attr_getters = {
+            key: getters[key] for key in (LANG, LOWER, NORM, SHAPE, SUFFIX)
+        }
     return nlp
 
 

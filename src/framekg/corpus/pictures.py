@@ -87,4 +87,6 @@ def shards(
         skipped["pictures whose owner used the same tags before"] += int((~keep).sum())
         parts = pictures.filter(keep).with_columns(part=(size**2).cum_sum() // _PAIRS_A_SHARD)
         for part in parts.partition_by("part"):
-            yield Shard("tags", "visual", table.source.name, part["set"].to_list(), part["line"].to_list())
+            yield Shard(
+                "tags", "visual", table.source.name, part["set"].to_list(), part["line"].to_list()
+            )

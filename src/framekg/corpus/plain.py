@@ -36,7 +36,11 @@ def wrap_width(head: str) -> int | None:
     capitals = sum(line[0].isupper() for line in lines if line) / len(lengths)
     wrapped = len(full) >= 0.6 * len(broken) and open_ended >= 0.5 * len(full)
     listed = capitals > 0.9
-    return width if wrapped and not listed and width <= 200 and sentences >= len(lengths) / 12 else None
+    return (
+        width
+        if wrapped and not listed and width <= 200 and sentences >= len(lengths) / 12
+        else None
+    )
 
 
 def paragraphs(source: Source) -> Iterator[Record]:
@@ -62,7 +66,11 @@ def _tidy(text: str) -> str:
         text = re.sub(r"(?<=\w)-\n(\S+) ?", r"-\1\n", text)  # wrapped inside "well-known"
     else:
         text = " ".join(text.split())
-    return text if text.isascii() else unicodedata.normalize("NFC", re.sub("[\xad\u200b\ufeff]", "", text))
+    return (
+        text
+        if text.isascii()
+        else unicodedata.normalize("NFC", re.sub("[\xad\u200b\ufeff]", "", text))
+    )
 
 
 def _pieces(line: int, text: str) -> Iterator[Record]:
@@ -84,7 +92,10 @@ def _english_words() -> frozenset[str]:
 def require_english(source: Source, sample: str) -> None:
     """Short words are left out of the test, as every language has some that look English."""
     words = re.findall(r"[^\W\d_]{4,}", sample[:50_000].lower())
-    if sum(map(len, words)) < 60 or sum(word in _FUNCTION_WORDS for word in words) > len(words) / 25:
+    if (
+        sum(map(len, words)) < 60
+        or sum(word in _FUNCTION_WORDS for word in words) > len(words) / 25
+    ):
         return
     common = len(re.findall(r"\b(?:the|and|of)\b", sample[:50_000].lower())) > len(words) / 12
     if not common and sum(word in _english_words() for word in words) < len(words) / 2:

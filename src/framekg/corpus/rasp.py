@@ -41,7 +41,9 @@ def _text_sentences(source: Source) -> Iterator[tuple[int, str]]:
     for number, raw in enumerate(source.lines(), 1):
         line = raw.strip()
         header_only = len(held) == 1 and _SENTENCE.fullmatch(held[0])
-        if held and ((not line and not header_only) or (" ;" in line and _SENTENCE.fullmatch(line))):
+        if held and (
+            (not line and not header_only) or (" ;" in line and _SENTENCE.fullmatch(line))
+        ):
             yield start, "\n".join(held)
             held, size = [], 0
         if line:
@@ -120,7 +122,9 @@ def _pairs(relations: Iterator[tuple[str, list[_Word]]]) -> Iterator[tuple[str, 
         for verb in conjuncts(head):
             is_passive, has_second = bool({verb, head} & passive), ("obj2", verb) in below
             slots = {
-                "ncsubj": ("indirect" if ("dobj", verb) in below else "object") if is_passive else "subject",
+                "ncsubj": ("indirect" if ("dobj", verb) in below else "object")
+                if is_passive
+                else "subject",
                 "dobj": "indirect" if has_second else "object",
                 "obj": "object",
                 "obj2": "object",

@@ -10,6 +10,7 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 
+from framekg.corpus.counts import MAX_WORD
 from framekg.corpus.tokens import Dep, Indices, Mask, Tag, Tokens
 from framekg.lexicon import morphology, wordnet
 
@@ -27,6 +28,12 @@ _SUBJECT_CONTROL = (
 ).split()
 # "The day he wrote": the noun is no object of the clause.
 _ADVERBIAL_NOUNS = "way ways reason time times day days night year years moment place".split()
+# The Penn tag set files these pronouns under nouns; the rest are taggers' common slips.
+_NOT_NOUNS = [
+    *(start + end for start in ("any", "every", "some") for end in ("body", "one", "thing")),
+    *"nobody none nothing one other thee thou her hers yours o'clock o’clock mid non".split(),
+    *"up off by hath hast shalt".split(),
+]
 _CHAIN = 50  # how far a chain of conjuncts or controlled verbs is followed
 _WORD = r"^\p{L}[\p{L}\p{M}\p{N}]*(?:[-'’ ][\p{L}\p{M}\p{N}]+)*$"
 
@@ -82,7 +89,12 @@ class _Clauses:
             }
         )
         missing = words.filter(pl.col("given").is_null()).select("form", "inflected").unique()
-        found = [morphology.lemma(form, pos, inflected=i) for form, i in missing.iter_rows()]
+        found = [
+            morphology.lemma(form, pos, inflected=inflected)
+            if pos == "n" or morphology.may_be_verb(form, inflected=inflected)
+            else ""
+            for form, inflected in missing.iter_rows()
+        ]
         missing = missing.with_columns(found=pl.Series(found, dtype=pl.String))
         joined = words.join(missing, on=["form", "inflected"], how="left", maintain_order="left")
         return joined.select(pl.coalesce("given", "found")).to_series()
@@ -94,7 +106,9 @@ class _Clauses:
         """The "of" of "out of", for the noun that it marks."""
         second = np.full(len(self.head), -1)
         words = self.labelled(Dep.CASE, Dep.FIXED)
-        nouns = np.where(self.dep[words] == Dep.FIXED, self.head[self.head[words]], self.head[words])
+        nouns = np.where(
+            self.dep[words] == Dep.FIXED, self.head[self.head[words]], self.head[words]
+        )
         follows = (self.case[nouns] == words - 1) & (words > 0)
         second[nouns[follows]] = words[follows]
         return second
@@ -294,11 +308,13 @@ def passives(tokens: Tokens) -> Mask:
 
 
 def keep_words(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Drop the copula, and symbols, numbers and letters that a tagger took for words."""
+    """Drop the copula, pronouns, and symbols, numbers and letters that a tagger took for words."""
     verb, noun = pl.col("verb"), pl.col("noun")
     return pairs.filter(
-        verb.str.contains(_WORD) & (verb.str.len_chars() > 1),
-        noun.str.contains(_WORD) & (noun.str.len_chars() > 1),
+        verb.str.contains(_WORD) & (verb.str.len_chars().is_between(2, MAX_WORD)),
+        noun.str.contains(_WORD)
+        & noun.str.len_chars().is_between(2, MAX_WORD)
+        & ~noun.is_in(_NOT_NOUNS),
         (verb != "be") & ~verb.str.starts_with("be "),
         (pl.col("preposition") == "") | pl.col("preposition").str.contains(_WORD),
     )

@@ -64,7 +64,9 @@ class Source:
     def stored(self) -> Iterator[IO[bytes]]:
         """The bytes as they lie on disk."""
         try:
-            with self.member[0].open(self.member[1]) if self.member else self.path.open("rb") as raw:
+            with (
+                self.member[0].open(self.member[1]) if self.member else self.path.open("rb") as raw
+            ):
                 self.raw = raw
                 yield raw
         except UnicodeError as error:
@@ -223,7 +225,9 @@ def expand(given: PathLike, stack: ExitStack, skip: list[tuple[str, str]]) -> li
     if path.is_dir() and given != "-":
         top = Path(path.resolve().name)
         files = [
-            Source(file, _printable(file), _printable((top / file.relative_to(path)).as_posix()), True)
+            Source(
+                file, _printable(file), _printable((top / file.relative_to(path)).as_posix()), True
+            )
             for file in _walk(path, skip)
         ]
     else:

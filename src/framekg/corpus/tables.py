@@ -160,9 +160,9 @@ def _delimited(source: Source, names: Collection[str], surely: bool) -> Table | 
         even = sum(len(row) == width for _, row in wide) >= 0.9 * len(wide)
         if keyed or (usual and even):
             at, row = next((one for one in wide if len(_trimmed(one[1])) > 1), wide[0])
-            if all(re.fullmatch(r"[^\W\d][^\d\s.,]*( \S+)?|", cell.strip()) for cell in row) and any(
-                re.search(r"\d|\S+ \S+ \S", cell) for _, other in wide[1:] for cell in other
-            ):
+            if all(
+                re.fullmatch(r"[^\W\d][^\d\s.,]*( \S+)?|", cell.strip()) for cell in row
+            ) and any(re.search(r"\d|\S+ \S+ \S", cell) for _, other in wide[1:] for cell in other):
                 return table(mark, at, [heading(cell) for cell in _trimmed(row)], True)
             width = min(width, max(len(_trimmed(row)) for _, row in wide))
             return table(mark, at, [str(number + 1) for number in range(width)], False)
@@ -176,7 +176,9 @@ def _text(value: object) -> str:
     return "" if value is None else str(value).encode(errors="replace").decode()
 
 
-def _objects(source: Source, name: str, objects: Callable[[], Iterable[tuple[int, object]]]) -> Table:
+def _objects(
+    source: Source, name: str, objects: Callable[[], Iterable[tuple[int, object]]]
+) -> Table:
     def records() -> Iterator[tuple[int, dict[str, object]]]:
         for line, record in objects():
             if isinstance(record, str):
@@ -252,12 +254,16 @@ def open_table(source: Source, names: Collection[str], *, surely: bool = False) 
     """
     if source.start(4) == b"PAR1":
         return _parquet(source)
-    if source.ending in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?{\s*"', source.head):
+    if source.ending in (".json", ".jsonl", ".ndjson") or re.match(
+        r'\s*(\[\s*)?{\s*"', source.head
+    ):
         return _json_table(source)
     return _delimited(source, names, surely)
 
 
-def named_columns(table: Table, required: Sequence[str], optional: Sequence[str] | None) -> pl.DataFrame:
+def named_columns(
+    table: Table, required: Sequence[str], optional: Sequence[str] | None
+) -> pl.DataFrame:
     """These columns as trimmed text, with `line`. An absent optional one is left out; None asks
     for every column."""
     if missing := [name for name in required if name not in table.columns]:
@@ -283,7 +289,9 @@ def named_columns(table: Table, required: Sequence[str], optional: Sequence[str]
     return frame.with_columns(pl.col(names).fill_null("").str.strip_chars())
 
 
-def read_columns(path: PathLike, required: Sequence[str], optional: Sequence[str] | None = ()) -> pl.DataFrame:
+def read_columns(
+    path: PathLike, required: Sequence[str], optional: Sequence[str] | None = ()
+) -> pl.DataFrame:
     """Named columns of a table in any of the formats, as text, with each row's `line`."""
     with ExitStack() as stack:
         source = single(path, stack)

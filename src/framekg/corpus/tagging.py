@@ -20,6 +20,7 @@ from framekg.resources import DATA
 
 NOUN, VERB, OTHER = range(3)
 ROUNDS = 2
+_TELLING_TAGS = 6
 
 
 class Tagger(NamedTuple):
@@ -42,7 +43,11 @@ def from_others(values: Floats, picture: NDArray[np.int64]) -> Floats:
     starts = np.flatnonzero(np.diff(picture, prepend=-1))
     sizes = np.diff(starts, append=len(picture))
     others = np.repeat(np.add.reduceat(values, starts), sizes, axis=0) - values
-    return others / np.repeat(np.sqrt(np.maximum(sizes - 1, 1), dtype=np.float32), sizes)[:, None]
+    # More tags are more evidence, but a long list is seldom about one event.
+    number = np.maximum(sizes - 1, 1).astype(np.float32)
+    return np.asarray(
+        others * np.repeat(np.sqrt(number.clip(max=_TELLING_TAGS)) / number, sizes)[:, None]
+    )
 
 
 def choose(tags: pl.DataFrame, tagger: Tagger) -> pl.DataFrame:

@@ -52,7 +52,9 @@ def available_cores() -> int:
 class Workers(ExitStack):
     """Starts each kind of pool only when there is enough work for it."""
 
-    def __init__(self, jobs: int, scheduler: str | None, pipeline: str | None, examples: bool) -> None:
+    def __init__(
+        self, jobs: int, scheduler: str | None, pipeline: str | None, examples: bool
+    ) -> None:
         super().__init__()
         self._jobs, self._scheduler = jobs, scheduler
         self._count = partial(count_shard, pipeline=pipeline, examples=examples)
@@ -112,7 +114,9 @@ class Workers(ExitStack):
             while waiting:
                 item, note = waiting.popleft()
                 pooled = slow_work >= POOL_WORTH
-                started.append((self._start(item, pooled) if isinstance(item, Shard) else item, note))
+                started.append(
+                    (self._start(item, pooled) if isinstance(item, Shard) else item, note)
+                )
             while len(started) > keep:
                 result, note = started.popleft()
                 yield (result if isinstance(result, Tally) else result()), note

@@ -18,9 +18,10 @@ from framekg.files import PathLike, replacing
 from framekg.graph import folder, networks, rdf, triples
 from framekg.graph.model import Graph
 from framekg.graph.namespaces import PREFIXES
-from framekg.spreadsheet import guard_table
+from framekg.spreadsheet import as_text
 
 ENDINGS = (*rdf.FORMATS, ".graphml", ".gexf", ".csv", ".tsv", ".parquet")
+TABLES = [name for name in folder.TABLES if name not in ("counts", "vectors")]
 _ASSOCIATION = ["verb", "modality", "cluster"]
 Tables = dict[str, pl.DataFrame]
 
@@ -32,18 +33,23 @@ def _listed(words: str | Collection[str]) -> list[str]:
 def _frames(graph: Graph, names: list[str]) -> list[str]:
     known = {frame.lower(): frame for frame in graph.table("alignments")["frame"].unique()}
     if unknown := [name for name in names if name.lower() not in known]:
-        raise InputError(f"No verb of this graph has the frame {unknown[0]!r}. Check FrameNet's spelling.")
+        raise InputError(
+            f"No verb of this graph has the frame {unknown[0]!r}. Check FrameNet's spelling."
+        )
     return [known[name.lower()] for name in names]
 
 
-def _pruned(tables: Tables) -> Tables:
+def pruned(tables: Tables) -> Tables:
     """Only what the remaining associations lead to, so that no node dangles."""
 
     def within(name: str, other: pl.DataFrame, *keys: str) -> pl.DataFrame:
         return tables[name].join(other, on=keys, how="semi", maintain_order="left")
 
     associations = tables["associations"]
-    verbs, memberships = within("verbs", associations, "verb"), within("memberships", associations, "cluster")
+    verbs, memberships = (
+        within("verbs", associations, "verb"),
+        within("memberships", associations, "cluster"),
+    )
     clusters = within("clusters", associations, "cluster")
     typical = col("clusters").list.filter(pl.element().is_in(clusters["cluster"].to_list()))
     return tables | {
@@ -60,8 +66,17 @@ def _pruned(tables: Tables) -> Tables:
 def _flat(tables: Tables) -> pl.DataFrame:
     """A row for each association, with its main role."""
     main = tables["roles"].unique(_ASSOCIATION, keep="first", maintain_order=True)
-    main = main.select(*_ASSOCIATION, "slot", "preposition", "frame", col("element").alias("frame_element"), "confidence")
-    labelled = tables["associations"].join(tables["clusters"]["cluster", "label"], on="cluster", maintain_order="left")
+    main = main.select(
+        *_ASSOCIATION,
+        "slot",
+        "preposition",
+        "frame",
+        col("element").alias("frame_element"),
+        "confidence",
+    )
+    labelled = tables["associations"].join(
+        tables["clusters"]["cluster", "label"], on="cluster", maintain_order="left"
+    )
     return labelled.join(main, on=_ASSOCIATION, how="left", maintain_order="left")
 
 
@@ -85,7 +100,9 @@ def _convert(turtle: Path, output: IO[bytes], form: RdfFormat, namespace: str) -
         name = NamedNode(namespace + "dataset")
         named = (pyoxigraph.Quad(quad.subject, quad.predicate, quad.object, name) for quad in quads)
         # No prefix for names that would need a backslash, which Virtuoso would keep.
-        vocabularies = {key: iri for key, iri in PREFIXES.items() if key not in ("pm", "verb", "noun")}
+        vocabularies = {
+            key: iri for key, iri in PREFIXES.items() if key not in ("pm", "verb", "noun")
+        }
         in_graph = form in (RdfFormat.N_QUADS, RdfFormat.TRIG)
         pyoxigraph.serialize(named if in_graph else quads, output, form, prefixes=vocabularies)
 
@@ -111,7 +128,9 @@ def export(
     manifest, target = graph.require_build("export"), Path(path)
     ending = rdf.ending(target)
     if ending not in ENDINGS:
-        raise InputError(f"Cannot tell the format of {target}. End it in one of {', '.join(ENDINGS)}.")
+        raise InputError(
+            f"Cannot tell the format of {target}. End it in one of {', '.join(ENDINGS)}."
+        )
     if target.resolve() in {(graph.path / name).resolve() for name in manifest["files"]}:
         raise OutputError(f"{target} is a part of the build. Export to another file.")
     if examples and ending not in rdf.FORMATS:
@@ -128,13 +147,21 @@ def export(
             "Export it whole, or build again."
         )
 
-    tables = {name: graph.table(name) for name in folder.TABLES if name not in ("counts", "vectors")}
+    tables = {
+        name: graph.table(name) for name in TABLES
+    }
     keep = pl.lit(True) if ending in (".csv", ".tsv", ".parquet") else col("published")
     if min_confidence is not None:
         sure = col("confidence") >= min_confidence
         tables["alignments"] = tables["alignments"].filter(sure | ~col("predicted"))
-        tables["roles"] = tables["roles"].filter(sure).join(tables["alignments"], on=["verb", "frame"], how="semi", maintain_order="left")
-        tables["associations"] = tables["associations"].join(tables["roles"], on=_ASSOCIATION, how="semi", maintain_order="left")
+        tables["roles"] = (
+            tables["roles"]
+            .filter(sure)
+            .join(tables["alignments"], on=["verb", "frame"], how="semi", maintain_order="left")
+        )
+        tables["associations"] = tables["associations"].join(
+            tables["roles"], on=_ASSOCIATION, how="semi", maintain_order="left"
+        )
     if verbs:
         keep &= col("verb").is_in([graph.lemma(verb) for verb in _listed(verbs)])
     if frames:
@@ -144,13 +171,15 @@ def export(
         keep &= col("modality") == graph.modality(modality)
     if max_rank:
         keep &= col("rank") <= max_rank
-    tables = _pruned(tables | {"associations": tables["associations"].filter(keep)})
+    tables = pruned(tables | {"associations": tables["associations"].filter(keep)})
     if tables["associations"].is_empty():
         raise InputError("No association passes these filters. Loosen them.")
     if examples:
         keys = [*_ASSOCIATION, "slot", "preposition"]
         sentences = graph.table("examples").group_by(keys).agg(examples="sentence")
-        tables["roles"] = tables["roles"].join(sentences, on=keys, how="left", maintain_order="left")
+        tables["roles"] = tables["roles"].join(
+            sentences, on=keys, how="left", maintain_order="left"
+        )
 
     with _output(target) as output, tempfile.TemporaryDirectory() as scratch:
         if ending in rdf.FORMATS:
@@ -159,8 +188,9 @@ def export(
         elif ending == ".parquet":
             _flat(tables).write_parquet(output)
         elif ending in (".csv", ".tsv"):
-            for number, piece in enumerate(guard_table(_flat(tables)).iter_slices(100_000)):
-                output.write(piece.write_csv(separator="," if ending == ".csv" else "\t", include_header=not number).encode())
+            output.writelines(
+                map(str.encode, as_text(_flat(tables), "," if ending == ".csv" else "\t"))
+            )
         else:
             import networkx as nx
 

@@ -28,12 +28,16 @@ def locate(folder: Path) -> Path:
 
 
 def damaged(folder: Path, problem: str) -> BuildError:
-    return BuildError(f"The build folder {folder} is damaged: {problem}. Run `framekg build` again.")
+    return BuildError(
+        f"The build folder {folder} is damaged: {problem}. Run `framekg build` again."
+    )
 
 
 def read_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST).is_file():
-        problem = f"is not a build folder: it has no {MANIFEST}" if folder.exists() else "does not exist"
+        problem = (
+            f"is not a build folder: it has no {MANIFEST}" if folder.exists() else "does not exist"
+        )
         raise BuildError(f"{folder} {problem}. Check the path, or make it with `framekg build`.")
     try:
         manifest: Manifest = json.loads((folder / MANIFEST).read_bytes())
@@ -72,7 +76,9 @@ def check_target(folder: Path) -> None:
     present = {path.name for path in folder.iterdir()}
     # Even a damaged build is known by its files; a lone manifest.json could be anybody's.
     if present and len(present & ours) < len(ours) / 2:
-        raise OutputError(f"{folder} is not a build folder, so it is not replaced. Give -o a new folder.")
+        raise OutputError(
+            f"{folder} is not a build folder, so it is not replaced. Give -o a new folder."
+        )
 
 
 @contextmanager

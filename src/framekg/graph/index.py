@@ -27,14 +27,20 @@ def stamp(files: tuple[Path, ...]) -> list[list[str | int]]:
 
 def _sizes(store: Path) -> dict[str, int]:
     # The database adds to its LOG files whenever it is opened.
-    return {file.name: file.stat().st_size for file in store.iterdir() if not file.name.startswith("LOG")}
+    return {
+        file.name: file.stat().st_size
+        for file in store.iterdir()
+        if not file.name.startswith("LOG")
+    }
 
 
 def exists(files: tuple[Path, ...]) -> bool:
     """Whether these files, as they are now, have a whole index."""
     with suppress(OSError, ValueError):
         home = home_of(files)
-        return bool(json.loads((home / _RECORD).read_bytes()) == [stamp(files), _sizes(home / "store")])
+        return bool(
+            json.loads((home / _RECORD).read_bytes()) == [stamp(files), _sizes(home / "store")]
+        )
     return False
 
 

@@ -29,7 +29,8 @@ class RoleMatrix:
         """From distinct rows of `verb`, `role` and a positive `weight`."""
         verbs, roles = cells["verb"].unique().sort(), cells["role"].unique().sort()
         row, column = (
-            cells[name.name].cast(pl.Enum(name)).to_physical().to_numpy().astype(np.intp) for name in (verbs, roles)
+            cells[name.name].cast(pl.Enum(name)).to_physical().to_numpy().astype(np.intp)
+            for name in (verbs, roles)
         )
         order = np.argsort(column * len(verbs) + row)
         return cls(verbs, roles, row[order], column[order], cells["weight"].to_numpy()[order])
@@ -53,7 +54,9 @@ class RoleMatrix:
         return block
 
 
-def _from_shared(shared: NDArray[Any], own: NDArray[Any], others: NDArray[Any], measure: str) -> Doubles:
+def _from_shared(
+    shared: NDArray[Any], own: NDArray[Any], others: NDArray[Any], measure: str
+) -> Doubles:
     """Jaccard is |A ∩ B| / |A ∪ B|, weighted Jaccard Σ min(a, b) / Σ max(a, b), and cosine
     a · b / (‖a‖ ‖b‖). `shared` is the numerator."""
     return np.asarray(shared / (own * others if measure == "cosine" else own + others - shared))
@@ -63,7 +66,9 @@ def against_all(matrix: RoleMatrix, verb: int, measure: str) -> Doubles:
     """One verb's overlap with every verb."""
     values, sizes = matrix.values(measure), matrix.sizes(measure)
     own = matrix.dense(np.array([verb]), measure)[0][matrix.column]
-    shared = np.bincount(matrix.row, own * values if measure == "cosine" else np.minimum(own, values))
+    shared = np.bincount(
+        matrix.row, own * values if measure == "cosine" else np.minimum(own, values)
+    )
     return _from_shared(shared, sizes[verb], sizes, measure)
 
 
@@ -71,10 +76,14 @@ def all_pairs(matrix: RoleMatrix, measure: str, least: float = 0) -> pl.DataFram
     """verb, other and the measure, for each pair that shares a role and reaches `least`."""
     size, sizes = len(matrix.verbs), matrix.sizes(measure)
     # Roles are few, so a block of the product is dense; counts are exact in single precision.
-    weights = matrix.dense(np.arange(size), measure).astype(np.float32 if measure == "jaccard" else np.float64)
+    weights = matrix.dense(np.arange(size), measure).astype(
+        np.float32 if measure == "jaccard" else np.float64
+    )
     bounds = np.searchsorted(matrix.column, np.arange(len(matrix.roles) + 1))
     step = max(1, _CELLS_A_BLOCK // max(size, 1))
-    found: list[tuple[NDArray[Any], ...]] = [(np.zeros(0, np.uint32), np.zeros(0, np.uint32), np.zeros(0))]
+    found: list[tuple[NDArray[Any], ...]] = [
+        (np.zeros(0, np.uint32), np.zeros(0, np.uint32), np.zeros(0))
+    ]
     for start in range(0, size, step):
         block = weights[start : start + step]
         if measure == "weighted_jaccard":

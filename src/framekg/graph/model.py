@@ -56,7 +56,9 @@ class Graph:
         except OSError as error:
             raise folder.damaged(self.path, f"{name} cannot be read") from error
         if hashlib.sha256(content).hexdigest() != files.get(name, {}).get("sha256"):
-            raise folder.damaged(self.path, f"{name} has changed since the graph was opened or built")
+            raise folder.damaged(
+                self.path, f"{name} has changed since the graph was opened or built"
+            )
         return content
 
     @cached_property
@@ -94,14 +96,23 @@ class Graph:
         """`name`, checked; by default combined, or the graph's only modality."""
         if not self.modalities:
             raise InputError(f"{self.path} holds no framekg associations.")
-        require_choice("For this graph, modality", chosen := (name or self.modalities[-1]).lower(), self.modalities)
+        require_choice(
+            "For this graph, modality",
+            chosen := (name or self.modalities[-1]).lower(),
+            self.modalities,
+        )
         return chosen
 
     @cached_property
     def _counts(self) -> dict[str, dict[str, int]]:
-        return {kind: dict(self.table(f"{kind}s")[kind, "count"].iter_rows()) for kind in ("verb", "noun")}
+        return {
+            kind: dict(self.table(f"{kind}s")[kind, "count"].iter_rows())
+            for kind in ("verb", "noun")
+        }
 
-    def find(self, word: str, kinds: Iterable[str] = ("verb", "noun")) -> list[tuple[str, str]]:
+    def find(
+        self, word: str, kinds: Iterable[str] = ("verb", "noun"), *, suggest: bool = True
+    ) -> list[tuple[str, str]]:
         """What a typed word may be, as (kind, lemma), the likeliest first. Never empty."""
         from framekg.lexicon.morphology import candidates
 
@@ -113,11 +124,19 @@ class Graph:
                 lemmas = [lemma for lemma in candidates(typed, kind[0]) if lemma in known[kind]]
                 found += [(kind, lemma) for lemma in lemmas[:1]]
         if not found:
-            near = difflib.get_close_matches(typed[:50], sorted(set().union(*known.values())), 5, 0.75)
+            words = sorted(set().union(*known.values())) if suggest else []
+            near = difflib.get_close_matches(typed[:50], words, 5, 0.75)
             advice = f" Did you mean: {', '.join(near)}?" if near else ""
             raise UnknownWordError(f"The graph has no {' or '.join(known)} {word[:80]!r}.{advice}")
         # The graph is about verbs, so a word is its verb unless the noun is far more common.
-        return sorted(found, key=lambda one: (one[1] != typed, -known[one[0]][one[1]] * (4 if one[0] == "verb" else 1), one))
+        return sorted(
+            found,
+            key=lambda one: (
+                one[1] != typed,
+                -known[one[0]][one[1]] * (4 if one[0] == "verb" else 1),
+                one,
+            ),
+        )
 
     def lemma(self, word: str, kind: str = "verb") -> str:
         return self.find(word, [kind])[0][1]
@@ -138,17 +157,34 @@ class Graph:
     def _associations(self, **only: object) -> list[Association]:
         roles: dict[tuple[str, ...], list[Role]] = {}
         key = ("verb", "modality", "cluster")
-        for row in self.scan("roles").filter(published=True, **only).collect().iter_rows(named=True):
+        for row in (
+            self.scan("roles").filter(published=True, **only).collect().iter_rows(named=True)
+        ):
             names = (row[name] for name in ("frame", "element", "confidence"))
             role = Role(row["slot"], row["preposition"], row["count"], tuple(row["nouns"]), *names)
             roles.setdefault(tuple(row[name] for name in key), []).append(role)
         rows = self.scan("associations").filter(published=True, **only)
         return [
-            Association(verb, modality, self._clusters[cluster], weight, rank, count, tuple(nouns), tuple(roles.get((verb, modality, cluster), ())))
-            for verb, modality, cluster, weight, rank, count, nouns in rows.select(*key, "weight", "rank", "count", "nouns").collect().iter_rows()
+            Association(
+                verb,
+                modality,
+                self._clusters[cluster],
+                weight,
+                rank,
+                count,
+                tuple(nouns),
+                tuple(roles.get((verb, modality, cluster), ())),
+            )
+            for verb, modality, cluster, weight, rank, count, nouns in rows.select(
+                *key, "weight", "rank", "count", "nouns"
+            )
+            .collect()
+            .iter_rows()
         ]
 
-    def associations(self, *, modality: str | None = None, cluster: str | None = None) -> list[Association]:
+    def associations(
+        self, *, modality: str | None = None, cluster: str | None = None
+    ) -> list[Association]:
         """The published associations of one modality, by verb and rank."""
         only = {"cluster": self.cluster(cluster).id} if cluster else {}
         return self._associations(modality=self.modality(modality), **only)
@@ -163,7 +199,14 @@ class Graph:
             frames.setdefault(verb, []).append(Alignment(*alignment))
         rows = self.table("verbs").filter(True, **only)["verb", "count", "sps", "community"]
         return [
-            Verb(verb, count, sps, community, tuple(frames.get(verb, ())), tuple(associations.get(verb, ())))
+            Verb(
+                verb,
+                count,
+                sps,
+                community,
+                tuple(frames.get(verb, ())),
+                tuple(associations.get(verb, ())),
+            )
             for verb, count, sps, community in rows.iter_rows()
         ]
 
@@ -187,7 +230,9 @@ class Graph:
             seen = named.select(*keys, count=pl.lit(None, pl.Int64)).unique()
         weights = self.scan("associations").filter(pl.col("weight") > 0, modality=self.modality())
         strength = pl.col("count").fill_null(1) * pl.col("weight").sqrt()
-        rows = seen.join(weights.select("verb", "cluster", "weight"), on=["verb", "cluster"]).sort(-strength, *keys)
+        rows = seen.join(weights.select("verb", "cluster", "weight"), on=["verb", "cluster"]).sort(
+            -strength, *keys
+        )
         best = rows.select(Selection.__dataclass_fields__.keys()).head(_VERBS_OF_A_NOUN).collect()
         memberships = self.table("memberships").filter(noun=lemma)["cluster", "weight"]
         return Noun(

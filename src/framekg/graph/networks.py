@@ -23,18 +23,45 @@ def _name(kind: str, column: str | None = None) -> pl.Expr:
 def _attributes(rows: pl.DataFrame, ends: int) -> list[Any]:
     names = rows.columns[ends:]
     return [
-        (*row[:ends], {name: value for name, value in zip(names, row[ends:], strict=True) if value is not None})
+        (
+            *row[:ends],
+            {
+                name: value
+                for name, value in zip(names, row[ends:], strict=True)
+                if value is not None
+            },
+        )
         for row in rows.iter_rows()
     ]
 
 
-def _add_nodes(network: "nx.Graph[str]", rows: pl.DataFrame, kind: str, label: str, *more: str, **named: pl.Expr) -> None:
-    described = rows.select(_name(kind).alias("node"), *more, type=pl.lit(kind), label=label, **named)
+def _add_nodes(
+    network: "nx.Graph[str]",
+    rows: pl.DataFrame,
+    kind: str,
+    label: str,
+    *more: str,
+    **named: pl.Expr,
+) -> None:
+    described = rows.select(
+        _name(kind).alias("node"), *more, type=pl.lit(kind), label=label, **named
+    )
     network.add_nodes_from(_attributes(described, 1))
 
 
-def _add_edges(network: "nx.Graph[str]", rows: pl.DataFrame, start: pl.Expr, end: pl.Expr, kind: str, *more: str | pl.Expr) -> None:
-    network.add_edges_from(_attributes(rows.select(start.alias("start"), end.alias("end"), *more, type=pl.lit(kind)), 2))
+def _add_edges(
+    network: "nx.Graph[str]",
+    rows: pl.DataFrame,
+    start: pl.Expr,
+    end: pl.Expr,
+    kind: str,
+    *more: str | pl.Expr,
+) -> None:
+    network.add_edges_from(
+        _attributes(
+            rows.select(start.alias("start"), end.alias("end"), *more, type=pl.lit(kind)), 2
+        )
+    )
 
 
 def typed(tables: Tables) -> "nx.MultiDiGraph[str]":
@@ -42,7 +69,12 @@ def typed(tables: Tables) -> "nx.MultiDiGraph[str]":
 
     network: nx.MultiDiGraph[str] = nx.MultiDiGraph()
     element = pl.format("{}.{}", "frame", "element")
-    roles = tables["roles"].filter("published").drop_nulls("element").with_columns(name="element", element=element)
+    roles = (
+        tables["roles"]
+        .filter("published")
+        .drop_nulls("element")
+        .with_columns(name="element", element=element)
+    )
     _add_nodes(network, tables["verbs"], "verb", "verb", "count", "sps", "community")
     _add_nodes(network, tables["nouns"], "noun", "noun", "count")
     _add_nodes(network, tables["clusters"], "cluster", "label")
@@ -50,11 +82,40 @@ def typed(tables: Tables) -> "nx.MultiDiGraph[str]":
     elements = roles["frame", "element", "name"].unique(maintain_order=True)
     _add_nodes(network, elements, "element", "name")
     verb, cluster = _name("verb"), _name("cluster")
-    _add_edges(network, tables["associations"].filter("published"), verb, cluster, "association", "modality", "weight", "rank", "count")
+    _add_edges(
+        network,
+        tables["associations"].filter("published"),
+        verb,
+        cluster,
+        "association",
+        "modality",
+        "weight",
+        "rank",
+        "count",
+    )
     _add_edges(network, tables["memberships"], cluster, _name("noun"), "member", "weight")
-    _add_edges(network, tables["alignments"], verb, _name("frame"), "alignment", "predicted", col("confidence").alias("weight"))
+    _add_edges(
+        network,
+        tables["alignments"],
+        verb,
+        _name("frame"),
+        "alignment",
+        "predicted",
+        col("confidence").alias("weight"),
+    )
     _add_edges(network, elements, _name("element"), _name("frame"), "elementOf")
-    _add_edges(network, roles, cluster, _name("element"), "role", "verb", "modality", "slot", "preposition", col("confidence").alias("weight"))
+    _add_edges(
+        network,
+        roles,
+        cluster,
+        _name("element"),
+        "role",
+        "verb",
+        "modality",
+        "slot",
+        "preposition",
+        col("confidence").alias("weight"),
+    )
     return network
 
 
@@ -63,9 +124,25 @@ def verb_cluster(tables: Tables, modality: str) -> "nx.Graph[str]":
 
     network: nx.Graph[str] = nx.Graph()
     edges = tables["associations"].filter("published", col("weight") > 0, modality=modality)
-    _add_nodes(network, tables["verbs"].join(edges, on="verb", how="semi"), "verb", "verb", "count", "community", bipartite=pl.lit(0))
-    _add_nodes(network, tables["clusters"].join(edges, on="cluster", how="semi"), "cluster", "label", bipartite=pl.lit(1))
-    _add_edges(network, edges, _name("verb"), _name("cluster"), "association", "weight", "rank", "count")
+    _add_nodes(
+        network,
+        tables["verbs"].join(edges, on="verb", how="semi"),
+        "verb",
+        "verb",
+        "count",
+        "community",
+        bipartite=pl.lit(0),
+    )
+    _add_nodes(
+        network,
+        tables["clusters"].join(edges, on="cluster", how="semi"),
+        "cluster",
+        "label",
+        bipartite=pl.lit(1),
+    )
+    _add_edges(
+        network, edges, _name("verb"), _name("cluster"), "association", "weight", "rank", "count"
+    )
     return network
 
 
@@ -76,9 +153,25 @@ def verb_verb(tables: Tables, modality: str, least: float) -> "nx.Graph[str]":
 
     network: nx.Graph[str] = nx.Graph()
     edges = tables["associations"].filter("published", col("weight") > 0, modality=modality)
-    _add_nodes(network, tables["verbs"].join(edges, on="verb", how="semi"), "verb", "verb", "count", "community")
-    pairs = all_pairs(RoleMatrix.of(edges.select("verb", "weight", role="cluster")), "jaccard", least)
-    _add_edges(network, pairs, _name("verb"), _name("verb", "other"), "overlap", col("jaccard").alias("weight"))
+    _add_nodes(
+        network,
+        tables["verbs"].join(edges, on="verb", how="semi"),
+        "verb",
+        "verb",
+        "count",
+        "community",
+    )
+    pairs = all_pairs(
+        RoleMatrix.of(edges.select("verb", "weight", role="cluster")), "jaccard", least
+    )
+    _add_edges(
+        network,
+        pairs,
+        _name("verb"),
+        _name("verb", "other"),
+        "overlap",
+        col("jaccard").alias("weight"),
+    )
     return network
 
 
@@ -87,10 +180,16 @@ def network_of(tables: Tables, kind: str, modality: str, least: float) -> "nx.Gr
     require_at_least("least", least, 0)
     if kind == "typed":
         return typed(tables)
-    return verb_cluster(tables, modality) if kind == "verb-cluster" else verb_verb(tables, modality, least)
+    return (
+        verb_cluster(tables, modality)
+        if kind == "verb-cluster"
+        else verb_verb(tables, modality, least)
+    )
 
 
-def to_networkx(graph: Graph, kind: str = "typed", *, modality: str | None = None, least: float = 0.3) -> "nx.Graph[str]":
+def to_networkx(
+    graph: Graph, kind: str = "typed", *, modality: str | None = None, least: float = 0.3
+) -> "nx.Graph[str]":
     """The published graph in one of three shapes.
 
     "typed" is a MultiDiGraph of verbs, nouns, clusters, frames and elements, in all modalities.
@@ -98,4 +197,6 @@ def to_networkx(graph: Graph, kind: str = "typed", *, modality: str | None = Non
     have a Jaccard overlap of at least `least`.
     """
     names = ("verbs", "nouns", "clusters", "memberships", "associations", "roles", "alignments")
-    return network_of({name: graph.table(name) for name in names}, kind, graph.modality(modality), least)
+    return network_of(
+        {name: graph.table(name) for name in names}, kind, graph.modality(modality), least
+    )

@@ -23,7 +23,12 @@ FORMATS = {
     ".jsonld": RdfFormat.JSON_LD,
     ".rdf": RdfFormat.RDF_XML,
 }
-_ALSO_READ = {".owl": RdfFormat.RDF_XML, ".xml": RdfFormat.RDF_XML, ".json": RdfFormat.JSON_LD, ".n3": RdfFormat.TURTLE}
+_ALSO_READ = {
+    ".owl": RdfFormat.RDF_XML,
+    ".xml": RdfFormat.RDF_XML,
+    ".json": RdfFormat.JSON_LD,
+    ".n3": RdfFormat.TURTLE,
+}
 
 
 def ending(path: Path) -> str:
@@ -37,15 +42,28 @@ def opened(path: Path) -> Iterator[tuple[IO[bytes], RdfFormat]]:
 
     form = (FORMATS | _ALSO_READ).get(ending(path))
     if form is None:
-        raise InputError(f"{path} is not an RDF file: its name must end in {', '.join(FORMATS)}, or one of those and .gz.")
+        raise InputError(
+            f"{path} is not an RDF file: its name must end in {', '.join(FORMATS)}, or one of those and .gz."
+        )
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as stream:
             stream.seek(3 * (stream.read(3) == b"\xef\xbb\xbf"))
             yield cast(IO[bytes], stream), form
     except SyntaxError as error:
-        raise InputError(f"{path} is not valid {form.name}: {error.msg}. Mend it, or write it again.") from None
-    except (FileNotFoundError, PermissionError, IsADirectoryError, gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+        raise InputError(
+            f"{path} is not valid {form.name}: {error.msg}. Mend it, or write it again."
+        ) from None
+    except (
+        FileNotFoundError,
+        PermissionError,
+        IsADirectoryError,
+        gzip.BadGzipFile,
+        EOFError,
+        zlib.error,
+    ) as error:
+        raise InputError(
+            f"{path} cannot be read: {getattr(error, 'strerror', None) or error}."
+        ) from None
 
 
 def parse(path: Path) -> Iterator[Triple]:

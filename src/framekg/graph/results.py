@@ -9,7 +9,15 @@ from itertools import groupby
 from typing import TYPE_CHECKING, TypeVar
 
 import pyoxigraph
-from pyoxigraph import BlankNode, Literal, NamedNode, QueryBoolean, QuerySolutions, QueryTriples, Triple
+from pyoxigraph import (
+    BlankNode,
+    Literal,
+    NamedNode,
+    QueryBoolean,
+    QuerySolutions,
+    QueryTriples,
+    Triple,
+)
 
 from framekg.errors import QueryError
 from framekg.graph import rdf
@@ -76,7 +84,9 @@ def _written(term: NamedNode | BlankNode | Literal | Triple) -> str:
         return short
     if isinstance(term, Literal):
         bare = {"integer": r"-?\d+", "decimal": r"-?\d+\.\d+", "boolean": "true|false"}
-        if re.fullmatch(bare.get(term.datatype.value.removeprefix(_XSD), "(?!)"), term.value, re.ASCII):
+        if re.fullmatch(
+            bare.get(term.datatype.value.removeprefix(_XSD), "(?!)"), term.value, re.ASCII
+        ):
             return term.value
     return f"<<( {term} )>>" if isinstance(term, Triple) else str(term)
 
@@ -92,11 +102,17 @@ class Triples:
 
     def to_turtle(self) -> str:
         """Sorted and prefixed, with none of the escaped names that pyoxigraph would write."""
-        rows = sorted({tuple(map(_written, (t.subject, t.predicate, t.object))) for t in self.triples})
+        rows = sorted(
+            {tuple(map(_written, (t.subject, t.predicate, t.object))) for t in self.triples}
+        )
         used = {term.partition(":")[0] for row in rows for term in row}
-        header = "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in PREFIXES.items() if name in used)
+        header = "".join(
+            f"@prefix {name}: <{iri}> .\n" for name, iri in PREFIXES.items() if name in used
+        )
         return header + "".join(
-            f"\n{subject} " + " ;\n    ".join(f"{predicate} {value}" for _, predicate, value in group) + " .\n"
+            f"\n{subject} "
+            + " ;\n    ".join(f"{predicate} {value}" for _, predicate, value in group)
+            + " .\n"
             for subject, group in groupby(rows, key=lambda row: row[0])
         )
 
@@ -152,7 +168,9 @@ def syntax_error(text: str, message: str) -> QueryError:
     place = re.search(r"at (\d+):(\d+): (.*)", message, re.DOTALL)
     if not place:
         return QueryError(f"SPARQL syntax error: {message[:300]}")
-    if re.search(r"^\s*(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|COPY|MOVE|ADD|WITH)\b", text, re.I | re.M):
+    if re.search(
+        r"^\s*(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|COPY|MOVE|ADD|WITH)\b", text, re.I | re.M
+    ):
         return QueryError("The graph is read-only: SPARQL updates are not run.")
     line, column = int(place[1]), int(place[2])
     start = max(column - 60, 0)

@@ -52,7 +52,10 @@ def text_of(query: str | Path) -> str:
 
         from framekg.corpus.sources import single
 
-        with ExitStack() as stack, single("-" if query == Path("-") else query, stack).text() as text:
+        with (
+            ExitStack() as stack,
+            single("-" if query == Path("-") else query, stack).text() as text,
+        ):
             return checked(text.read(MAX_LENGTH + 1))
     if query.removesuffix(".rq") in named_queries():
         return named_queries()[query.removesuffix(".rq")].text
@@ -60,7 +63,11 @@ def text_of(query: str | Path) -> str:
         near = difflib.get_close_matches(query[:50], named_queries(), 3)
         raise QueryError(
             f"{query[:80]!r} is not a file, a named query or SPARQL. "
-            + (f"Did you mean: {', '.join(near)}?" if near else "`framekg query --list` gives the names.")
+            + (
+                f"Did you mean: {', '.join(near)}?"
+                if near
+                else "`framekg query --list` gives the names."
+            )
         )
     return checked(query)
 
@@ -85,7 +92,7 @@ def checked(text: str) -> str:
 
 def _iri(value: str, prefixes: Mapping[str, str]) -> NamedNode | None:
     prefix, colon, local = value.partition(":")
-    if re.fullmatch(r"<.*>|(https?://|urn:)\S+", value):
+    if re.fullmatch(r"<\S*>|(https?://|urn:)\S+", value):
         return NamedNode(value.removeprefix("<").removesuffix(">"))
     if colon and prefix in prefixes:
         is_word = prefix in ("verb", "noun") and not re.fullmatch(r"[A-Za-z0-9_%-]*", local)
@@ -110,12 +117,16 @@ def term(value: object, like: str, prefixes: Mapping[str, str] = PREFIXES) -> Te
         return found
     kind = like.partition(":")[0]
     if kind in ("verb", "noun"):
-        return NamedNode(PREFIXES[kind] + slug(text.lower().replace("_", " ")))
+        return NamedNode(PREFIXES[kind] + slug(text.lower()))
     if kind == "fkg":
         return NamedNode(PREFIXES[kind] + slug(text[:1].upper() + text[1:]))
     if like.startswith('"'):
         return Literal(text, language="en" if like.endswith("@en") else None)
-    for pattern, datatype in ((r"[+-]?\d+", "integer"), (r"[+-]?\d*\.\d+", "decimal"), ("true|false", "boolean")):
+    for pattern, datatype in (
+        (r"[+-]?\d+", "integer"),
+        (r"[+-]?\d*\.\d+", "decimal"),
+        ("true|false", "boolean"),
+    ):
         if re.fullmatch(pattern, text, re.ASCII):
             return Literal(text, datatype=NamedNode(xsd + datatype))
     if like[:1].isdigit():
@@ -151,7 +162,9 @@ def _bind_one(text: str, name: str, value: object) -> str:
     uses = [at for at, word in enumerate(words) if word[0] in "?$" and word[1:] == name]
     if not uses:
         variables = sorted({word[1:] for word in words if re.fullmatch(r"[?$]\w+", word)})
-        raise InputError(f"The query has no variable ?{name}. It has: {', '.join(variables) or 'none'}.")
+        raise InputError(
+            f"The query has no variable ?{name}. It has: {', '.join(variables) or 'none'}."
+        )
     defaults = [
         (found[at + 1].end(), found[words.index("}", at)].start())
         for at in uses
@@ -162,9 +175,13 @@ def _bind_one(text: str, name: str, value: object) -> str:
     elif any(words[at - 1] in ("rdfs:label", "skos:prefLabel") for at in uses):
         like = '""@en'
     else:
-        like = {"verb": "verb:", "noun": "noun:", "modality": "fkg:"}.get(name.rstrip("0123456789"), "")
+        like = {"verb": "verb:", "noun": "noun:", "modality": "fkg:"}.get(
+            name.rstrip("0123456789"), ""
+        )
     declared = {
-        words[at + 1].removesuffix(":"): words[at + 2][1:-1] for at in range(len(words) - 2) if words[at] == "PREFIX"
+        words[at + 1].removesuffix(":"): words[at + 2][1:-1]
+        for at in range(len(words) - 2)
+        if words[at] == "PREFIX"
     }
     try:
         # A term's own serialisation escapes whatever its value holds.
@@ -176,7 +193,9 @@ def _bind_one(text: str, name: str, value: object) -> str:
         bound = re.sub(r"\\\\([uU])", lambda m: f"\\\\\\u{ord(m[1]):04X}", bound)
     values = f" VALUES ?{name} {{ {bound} }} "
     edits = [(start, end, f" {bound} ") for start, end in defaults]
-    edits = edits or [(found[at].end(), found[at].end(), values) for at in _groups_with(words, uses)]
+    edits = edits or [
+        (found[at].end(), found[at].end(), values) for at in _groups_with(words, uses)
+    ]
     for start, end, replacement in sorted(edits, reverse=True):
         text = text[:start] + replacement + text[end:]
     return text if edits else f"{text}\n{values}"
@@ -193,5 +212,14 @@ def with_prefixes(text: str) -> str:
     """Declare those of our prefixes that the query uses and does not declare itself."""
     words = [token[0] for token in tokens(text)]
     used = {word.partition(":")[0] for word in words if ":" in word}
-    own = {name.removesuffix(":") for word, name in zip(words, words[1:], strict=False) if word.upper() == "PREFIX"}
-    return "".join(f"PREFIX {name}: <{PREFIXES[name]}> " for name in sorted(used & PREFIXES.keys() - own)) + text
+    own = {
+        name.removesuffix(":")
+        for word, name in zip(words, words[1:], strict=False)
+        if word.upper() == "PREFIX"
+    }
+    return (
+        "".join(
+            f"PREFIX {name}: <{PREFIXES[name]}> " for name in sorted(used & PREFIXES.keys() - own)
+        )
+        + text
+    )

@@ -8,6 +8,7 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ _QUERY_PATHS = {
     "/data": "/sparql",
     "/rdf-graphs/service": "",
 }
+_JSON_RESULTS = "application/sparql-results+json"
 _CHUNK, _SAMPLE = 1 << 20, 20
 _Progress = Callable[[str, float], None]
 
@@ -52,7 +54,9 @@ class _Connection:
     def __init__(self, client: httpx.Client, authenticate: bool) -> None:
         self._client = client
         names = ("FRAMEKG_USER", "FRAMEKG_PASSWORD", "FRAMEKG_TOKEN")
-        self._user, self._password, self._token = (os.environ.get(name, "") * authenticate for name in names)
+        self._user, self._password, self._token = (
+            os.environ.get(name, "") * authenticate for name in names
+        )
         self._secrets = [secret for secret in (self._password, self._token) if secret]
         if self._token:
             if not re.fullmatch(r"[!-~]+", self._token):
@@ -69,9 +73,13 @@ class _Connection:
                 self._client.auth = scheme(self._user, self._password)
                 response = self._client.request(method, address, **options)
         except httpx.TimeoutException:
-            raise StoreError(f"{_shown(address)} did not answer in time. Check it, or raise --timeout.") from None
+            raise StoreError(
+                f"{_shown(address)} did not answer in time. Check it, or raise --timeout."
+            ) from None
         except httpx.HTTPError as error:
-            raise StoreError(f"{_shown(address)} cannot be reached: {self.scrubbed(str(error))}.") from None
+            raise StoreError(
+                f"{_shown(address)} cannot be reached: {self.scrubbed(str(error))}."
+            ) from None
         return response
 
     def scrubbed(self, text: str) -> str:
@@ -82,34 +90,60 @@ class _Connection:
     def check(self, response: httpx.Response) -> httpx.Response:
         where = f"{_shown(response.url)} answered {response.status_code}"
         if response.status_code in (401, 403):
-            raise StoreError(f"{where}. Set FRAMEKG_USER and FRAMEKG_PASSWORD, or FRAMEKG_TOKEN; a query also needs --auth.")
+            raise StoreError(
+                f"{where}. Set FRAMEKG_USER and FRAMEKG_PASSWORD, or FRAMEKG_TOKEN; a query also needs --auth."
+            )
         if response.is_redirect:
             raise StoreError(f"{where}, a redirect. Give the address that it leads to.")
         if not response.is_success:
-            raise (QueryError if response.status_code == 400 else StoreError)(f"{where}: {self.scrubbed(response.text)}")
+            raise (QueryError if response.status_code == 400 else StoreError)(
+                f"{where}: {self.scrubbed(response.text)}"
+            )
         return response
+
+    def _post(self, address: httpx.URL, text: str, graph: str | None, accept: str) -> httpx.Response:
+        fields = {"query": text} | ({"default-graph-uri": graph} if graph else {})
+        response = self.check(self.send("POST", address, data=fields, headers={"Accept": accept}))
+        if "X-SQL-State" in response.headers:
+            raise _cut_short(address, "its time limit")
+        return response
+
+    def _triples(self, address: httpx.URL, text: str, graph: str | None, form: str) -> Triples:
+        response = self._post(address, text, graph, "application/n-triples, text/turtle;q=0.9")
+        triples = [quad.triple for quad in pyoxigraph.parse(response.content, pyoxigraph.RdfFormat.TURTLE)]
+        size = len(triples if form == "CONSTRUCT" else {triple.subject for triple in triples})
+        if size and response.headers.get("Server", "").startswith("Virtuoso"):
+            # Virtuoso cuts a graph with no header, so see if it would cut a table of that size.
+            probe = f"SELECT ?s {{ ?s ?p ?o . ?a ?b ?c }} LIMIT {size}"
+            response = self._post(address, probe, None, _JSON_RESULTS)
+        if limit := response.headers.get("X-SPARQL-MaxRows"):
+            raise _cut_short(address, f"{limit} rows")
+        return Triples(triples)
 
     def query(self, address: httpx.URL, text: str, graph: str | None) -> Answer:
         words = [token[0].upper() for token in sparql.tokens(text)]
-        form = next((word for word in words if word in ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")), None)
-        if form is None:
+        forms = ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")
+        if (form := next((word for word in words if word in forms), None)) is None:
             raise QueryError("Expected a SELECT, ASK, CONSTRUCT or DESCRIBE query.")
-        is_graph = form in ("CONSTRUCT", "DESCRIBE")
-        accept = "application/n-triples, text/turtle;q=0.9" if is_graph else "application/sparql-results+json"
-        fields = {"query": text} | ({"default-graph-uri": graph} if graph else {})
-        response = self.check(self.send("POST", address, data=fields, headers={"Accept": accept}))
-        if "X-SPARQL-MaxRows" in response.headers or "X-SQL-State" in response.headers:
-            limit = response.headers.get("X-SPARQL-MaxRows")
-            raise StoreError(
-                f"{_shown(address)} cut the result short, at {f'{limit} rows' if limit else 'its time limit'}. "
-                "Narrow the query, or raise the store's limit (ResultSetMaxRows in Virtuoso)."
-            )
         try:
-            if is_graph:
-                return Triples([quad.triple for quad in pyoxigraph.parse(response.content, pyoxigraph.RdfFormat.TURTLE)])
+            if form in ("CONSTRUCT", "DESCRIBE"):
+                return self._triples(address, text, graph, form)
+            response = self._post(address, text, graph, _JSON_RESULTS)
+            limit = response.headers.get("X-SPARQL-MaxRows")
+            if limit and ("LIMIT", limit) not in pairwise(words[-4:]):
+                raise _cut_short(address, f"{limit} rows")
             return _solutions(response.json(), form == "ASK")
         except (SyntaxError, ValueError, KeyError, TypeError):
-            raise StoreError(f"{_shown(address)} did not give a whole SPARQL result. Is it a query endpoint?") from None
+            raise StoreError(
+                f"{_shown(address)} did not give a whole SPARQL result. Is it a query endpoint?"
+            ) from None
+
+
+def _cut_short(address: httpx.URL, limit: str) -> StoreError:
+    return StoreError(
+        f"{_shown(address)} cut the result short, at {limit}. "
+        "Narrow the query, or raise the store's limit (ResultSetMaxRows in Virtuoso)."
+    )
 
 
 def _value(cell: Mapping[str, str] | None) -> Value:
@@ -117,15 +151,24 @@ def _value(cell: Mapping[str, str] | None) -> Value:
         return None
     if cell["type"] == "bnode":
         return "_:" + cell["value"]
-    return IRI(cell["value"]) if cell["type"] == "uri" else literal_value(cell["value"], cell.get("datatype"))
+    return (
+        IRI(cell["value"])
+        if cell["type"] == "uri"
+        else literal_value(cell["value"], cell.get("datatype"))
+    )
 
 
 def _solutions(document: Any, is_ask: bool) -> Solutions | bool:
     if "boolean" in document:
         return bool(document["boolean"])
     columns = list(document["head"]["vars"])
-    rows = [tuple(_value(row.get(column)) for column in columns) for row in document["results"]["bindings"]]
-    return bool(rows and rows[0][0]) if is_ask else Solutions(columns, rows)  # Virtuoso's ASK is a row or none
+    rows = [
+        tuple(_value(row.get(column)) for column in columns)
+        for row in document["results"]["bindings"]
+    ]
+    return (
+        bool(rows and rows[0][0]) if is_ask else Solutions(columns, rows)
+    )  # Virtuoso's ASK is a row or none
 
 
 @contextmanager
@@ -164,7 +207,9 @@ class _Upload:
             while chunk := file.read(_CHUNK):
                 yield chunk
                 done = file.tell() == self.size
-                self._progress("Waiting for the store" if done else "Uploading", file.tell() / self.size)
+                self._progress(
+                    "Waiting for the store" if done else "Uploading", file.tell() / self.size
+                )
 
 
 def _query_address(store: httpx.URL) -> httpx.URL:
@@ -195,7 +240,9 @@ def push(
     if name and default_graph:
         raise InputError("Give a graph name or --default-graph, not both.")
     if "default" in store.params and not default_graph:
-        raise InputError("The address names the default graph. Give --default-graph to load into it.")
+        raise InputError(
+            "The address names the default graph. Give --default-graph to load into it."
+        )
     if not (name or default_graph):
         name = graph.require_build("a push without --graph")["namespace"] + "dataset"
     try:
@@ -204,20 +251,32 @@ def push(
         raise InputError(f"A graph's name must be an absolute IRI; got {name!r}.") from None
     store = store.copy_remove_param("graph").copy_remove_param("default")
     endpoint = _address(query_url) if query_url else _query_address(store)
-    target = store.copy_add_param("graph", name) if name else store.copy_with(query=b"&".join(filter(None, [store.query, b"default"])))
+    target = (
+        store.copy_add_param("graph", name)
+        if name
+        else store.copy_with(query=b"&".join(filter(None, [store.query, b"default"])))
+    )
 
     with _connection(timeout, True) as connection, tempfile.TemporaryDirectory() as scratch:
 
         def triples() -> int:
-            answer = connection.query(endpoint, f"SELECT (COUNT(*) AS ?n) {{ {scope} {{ ?s ?p ?o }} }}", None)
-            return int(answer.rows[0][0] or 0) if isinstance(answer, Solutions) and answer.rows else 0
+            answer = connection.query(
+                endpoint, f"SELECT (COUNT(*) AS ?n) {{ {scope} {{ ?s ?p ?o }} }}", None
+            )
+            return (
+                int(answer.rows[0][0] or 0) if isinstance(answer, Solutions) and answer.rows else 0
+            )
 
         try:
             before = triples()
         except (StoreError, QueryError) as error:
-            raise StoreError(f"Nothing was loaded, as the store's triples cannot be counted. {error} --query-url sets that address.") from None
+            raise StoreError(
+                f"Nothing was loaded, as the store's triples cannot be counted. {error} --query-url sets that address."
+            ) from None
         if before and not replace:
-            raise StoreError(f"{name or 'The default graph'} has {before:,} triples already. Give --replace to replace them.")
+            raise StoreError(
+                f"{name or 'The default graph'} has {before:,} triples already. Give --replace to replace them."
+            )
         report("Converting to N-Triples", 0)
         rdf.write_ntriples(graph.rdf_path, file := Path(scratch, "graph.nt"))
         if not file.stat().st_size:
@@ -235,8 +294,12 @@ def push(
                 f"The store accepted the load but holds {after:,} triples, not {expected:,}. "
                 "Do not use that graph; see the store's log, then push again with --replace."
             )
-        odd = lines.filter(pl.col("line").str.contains(r"^<[^>]*> <[^>]*> <[^>]*[@+%(][^>]*> \.$")).head(_SAMPLE)
+        odd = lines.filter(
+            pl.col("line").str.contains(r"^<[^>]*> <[^>]*> <[^>]*[@+%(][^>]*> \.$")
+        ).head(_SAMPLE)
         for line in odd.collect()["line"]:
             if not connection.query(endpoint, f"ASK {{ {scope} {{ {line} }} }}", None):
-                raise StoreError(f"The store changed an IRI while loading: it lacks {line} Do not use that graph.")
+                raise StoreError(
+                    f"The store changed an IRI while loading: it lacks {line} Do not use that graph."
+                )
     return name, expected

@@ -41,9 +41,15 @@ def _slugged(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(turtle.slugs(rows[name]).alias(f"{name}_slug") for name in words)
 
 
-def _gathered(rows: pl.DataFrame, onto: pl.DataFrame, keys: list[str], **terms: pl.Expr) -> pl.DataFrame:
+def _gathered(
+    rows: pl.DataFrame, onto: pl.DataFrame, keys: list[str], **terms: pl.Expr
+) -> pl.DataFrame:
     """`onto`, with the terms of each of its groups in `rows` joined by commas."""
-    lists = rows.with_columns(**terms).group_by(keys).agg(col(name).drop_nulls().unique(maintain_order=True) for name in terms)
+    lists = (
+        rows.with_columns(**terms)
+        .group_by(keys)
+        .agg(col(name).drop_nulls().unique(maintain_order=True) for name in terms)
+    )
     joined = lists.with_columns(several(col(name)) for name in terms)
     return onto.join(joined, on=keys, how="left", maintain_order="left")
 
@@ -52,10 +58,17 @@ class _Writer:
     def __init__(self, tables: Tables, manifest: Mapping[str, Any]) -> None:
         self.manifest = manifest
         names = ("verbs", "nouns", "clusters", "memberships", "alignments", "communities")
-        self.verbs, self.nouns, self.clusters, self.memberships, self.alignments, self.communities = (
-            _slugged(tables[name]) for name in names
+        (
+            self.verbs,
+            self.nouns,
+            self.clusters,
+            self.memberships,
+            self.alignments,
+            self.communities,
+        ) = (_slugged(tables[name]) for name in names)
+        self.associations, self.roles = (
+            _slugged(tables[name].filter("published")) for name in ("associations", "roles")
         )
-        self.associations, self.roles = (_slugged(tables[name].filter("published")) for name in ("associations", "roles"))
         self.synsets = table("synsets").select("synset", "name", "name_sense", "ili")
 
     def own(self, name: pl.Expr) -> pl.Expr:
@@ -73,9 +86,19 @@ class _Writer:
 
     def dataset(self) -> Iterator[str]:
         manifest = self.manifest
-        sources = pl.DataFrame(manifest["sources"], schema=dict.fromkeys(["name", "format", "sha256", "use"], pl.String))
-        sources = sources.with_row_index("number", 1).with_columns(iri=pl.format(":source{}", "number"))
-        one = pl.DataFrame({"settings": [json.dumps(manifest["settings"], sort_keys=True)], "version": [manifest["framekg"]]})
+        sources = pl.DataFrame(
+            manifest["sources"],
+            schema=dict.fromkeys(["name", "format", "sha256", "use"], pl.String),
+        )
+        sources = sources.with_row_index("number", 1).with_columns(
+            iri=pl.format(":source{}", "number")
+        )
+        one = pl.DataFrame(
+            {
+                "settings": [json.dumps(manifest["settings"], sort_keys=True)],
+                "version": [manifest["framekg"]],
+            }
+        )
         yield from describe(
             one,
             pl.lit(":dataset"),
@@ -110,7 +133,11 @@ class _Writer:
                 "fkg:sha256": text(col("sha256")),
             },
         )
-        links = pl.DataFrame([(name, *rest) for name, rest in _LINKSETS.items()], ["name", "predicate", "space"], orient="row")
+        links = pl.DataFrame(
+            [(name, *rest) for name, rest in _LINKSETS.items()],
+            ["name", "predicate", "space"],
+            orient="row",
+        )
         yield from describe(
             links,
             pl.format(":{}.links", "name"),
@@ -124,10 +151,16 @@ class _Writer:
 
     def words(self) -> Iterator[str]:
         listed = self.alignments.filter(~col("predicted"))["verb", "frame"]
-        units = table("units").filter(pos="v").join(listed, left_on=["lemma", "frame"], right_on=["verb", "frame"])
+        units = (
+            table("units")
+            .filter(pos="v")
+            .join(listed, left_on=["lemma", "frame"], right_on=["verb", "frame"])
+        )
         verbs = _gathered(
             units.rename({"lemma": "verb"}).sort("verb", "frame", "id"),
-            self.with_synsets(self.verbs.explode("synsets").rename({"synsets": "synset"}), self.verbs, "verb"),
+            self.with_synsets(
+                self.verbs.explode("synsets").rename({"synsets": "synset"}), self.verbs, "verb"
+            ),
             ["verb"],
             frames=_FRAME,
             units=iri(iris.lexical_unit(col("lexemes"), col("frame")), "pm"),
@@ -156,7 +189,12 @@ class _Writer:
         yield from describe(
             self.with_synsets(self.nouns, self.nouns, "noun"),
             named("noun", col("noun_slug")),
-            {"a": "fkg:Noun, ontolex:LexicalEntry", "rdfs:label": text(col("noun"), "en"), "fkg:count": col("count"), **links},
+            {
+                "a": "fkg:Noun, ontolex:LexicalEntry",
+                "rdfs:label": text(col("noun"), "en"),
+                "fkg:count": col("count"),
+                **links,
+            },
         )
         clusters = self.with_synsets(self.clusters, self.clusters.drop("members"), "cluster")
         members = self.memberships.sort("count", "noun", descending=[True, False])
@@ -169,7 +207,9 @@ class _Writer:
                 "rdfs:label": text(col("label"), "en"),
                 "skos:prefLabel": text(col("name"), "en"),
                 **links,
-                "fkg:member": col("members").str.replace_all(r"((?:\S+, ){5}\S+,) ", "$1\n        "),
+                "fkg:member": col("members").str.replace_all(
+                    r"((?:\S+, ){5}\S+,) ", "$1\n        "
+                ),
             },
         )
         yield from describe(
@@ -199,7 +239,11 @@ class _Writer:
         )
         filling = pl.when(col("preposition") == "").then("slot").otherwise("preposition_slug")
         # A preposition spelt like a slot must not take the slot's IRI.
-        filling = pl.when(col("preposition").is_in(["subject", "object", "indirect", "none"])).then(filling + "_").otherwise(filling)
+        filling = (
+            pl.when(col("preposition").is_in(["subject", "object", "indirect", "none"]))
+            .then(filling + "_")
+            .otherwise(filling)
+        )
         roles = self.roles.with_columns(role=self.own(pl.format("{}-{}", _ASSOCIATION, filling)))
         keys = ["verb", "modality", "cluster"]
         yield from describe(
@@ -216,8 +260,14 @@ class _Writer:
                 "fkg:role": col("roles"),
             },
         )
-        terms = dict(self.nouns.select("noun", named("noun", col("noun_slug")).alias("term")).iter_rows())
-        fillers = col("nouns").list.head(FILLERS_A_ROLE).list.eval(_EACH.replace_strict(terms, return_dtype=pl.String))
+        terms = dict(
+            self.nouns.select("noun", named("noun", col("noun_slug")).alias("term")).iter_rows()
+        )
+        fillers = (
+            col("nouns")
+            .list.head(FILLERS_A_ROLE)
+            .list.eval(_EACH.replace_strict(terms, return_dtype=pl.String))
+        )
         properties: dict[str, pl.Expr | str] = {
             "a": "fkg:Role",
             "fkg:slot": "fkg:" + col("slot").replace("none", None).str.to_titlecase(),
@@ -236,7 +286,9 @@ class _Writer:
             {
                 "a": "fkg:VerbCommunity",
                 "rdfs:label": text(col("label"), "en"),
-                "fkg:typicalCluster": several(col("clusters").list.eval(self.own("cluster-" + _EACH))),
+                "fkg:typicalCluster": several(
+                    col("clusters").list.eval(self.own("cluster-" + _EACH))
+                ),
                 "fkg:nearestFrame": _FRAME,
             },
         )
@@ -244,7 +296,11 @@ class _Writer:
     def lexicon(self) -> Iterator[str]:
         """What the graph points to, so that it answers its queries with no other data loaded."""
         inheritance = table("frame_relations").filter(relation="Inheritance")
-        used = pl.concat([self.alignments["frame"], self.communities["frame"].drop_nulls()]).unique().implode()
+        used = (
+            pl.concat([self.alignments["frame"], self.communities["frame"].drop_nulls()])
+            .unique()
+            .implode()
+        )
         above = framenet.closure(inheritance).filter(col("child").is_in(used))["parent"].implode()
         frames = table("frames").filter(col("frame").is_in(used) | col("frame").is_in(above))
         parents = inheritance.select(frame="child", above="parent")
@@ -255,15 +311,23 @@ class _Writer:
                 "a": "fkg:Frame",
                 "rdfs:label": text(col("frame"), "en"),
                 "fkg:inheritsFrom": col("parents"),
-                "fkg:framester": pl.when("in_framester").then(iri(iris.framester_frame(col("frame")))),
+                "fkg:framester": pl.when("in_framester").then(
+                    iri(iris.framester_frame(col("frame")))
+                ),
                 "rdfs:seeAlso": iri(iris.frame_page(col("frame"))),
             },
         )
-        links = table("element_relations").filter(relation="Inheritance").rename({"child": "frame", "child_element": "element"})
+        links = (
+            table("element_relations")
+            .filter(relation="Inheritance")
+            .rename({"child": "frame", "child_element": "element"})
+        )
         yield from describe(
             _gathered(
                 links,
-                table("elements").join(frames["frame"].to_frame(), on="frame").sort("frame", "element"),
+                table("elements")
+                .join(frames["frame"].to_frame(), on="frame")
+                .sort("frame", "element"),
                 ["frame", "element"],
                 parents=iri(iris.element(col("parent"), col("parent_element"))),
             ),
@@ -274,10 +338,14 @@ class _Writer:
                 "fkg:elementOf": _FRAME,
                 "fkg:coreType": col("core_type").replace_strict(CORE_TYPES),
                 "fkg:inheritsFrom": col("parents"),
-                "fkg:framester": pl.when("in_framester").then(iri(iris.framester_element(col("frame"), col("element")))),
+                "fkg:framester": pl.when("in_framester").then(
+                    iri(iris.framester_element(col("frame"), col("element")))
+                ),
             },
         )
-        synsets = pl.concat([self.verbs["synsets"].explode(), self.nouns["synset"], self.clusters["synset"]])
+        synsets = pl.concat(
+            [self.verbs["synsets"].explode(), self.nouns["synset"], self.clusters["synset"]]
+        )
         yield from describe(
             self.synsets.filter(col("synset").is_in(synsets.implode())).sort("synset"),
             iri(iris.synset(col("synset")), "wn30"),
@@ -285,7 +353,9 @@ class _Writer:
                 "a": "fkg:Synset",
                 "rdfs:label": text(col("name").str.replace_all("_", " "), "en"),
                 "fkg:ili": iri(iris.ili(col("ili")), "ili"),
-                "fkg:framester": iri(iris.framester_synset(col("synset"), col("name"), col("name_sense"))),
+                "fkg:framester": iri(
+                    iris.framester_synset(col("synset"), col("name"), col("name_sense"))
+                ),
             },
         )
 

@@ -37,7 +37,9 @@ def decimal(value: pl.Expr, places: int = 4) -> pl.Expr:
     """Rounded, without an exponent or trailing zeros."""
     scaled = (value * 10**places).round().cast(pl.Int64)
     sign = pl.when(scaled < 0).then(pl.lit("-")).otherwise(pl.lit(""))
-    fraction = (scaled.abs() % 10**places).cast(pl.String).str.zfill(places).str.strip_chars_end("0")
+    fraction = (
+        (scaled.abs() % 10**places).cast(pl.String).str.zfill(places).str.strip_chars_end("0")
+    )
     return sign + (scaled.abs() // 10**places).cast(pl.String) + "." + fraction.str.pad_end(1, "0")
 
 
@@ -46,12 +48,16 @@ def several(terms: pl.Expr) -> pl.Expr:
     return terms.list.join(", ").replace("", None)
 
 
-def describe(rows: pl.DataFrame, subject: pl.Expr, properties: Mapping[str, pl.Expr | str]) -> Iterator[str]:
+def describe(
+    rows: pl.DataFrame, subject: pl.Expr, properties: Mapping[str, pl.Expr | str]
+) -> Iterator[str]:
     """A block for each row. The first property must have a value; a later null is left out."""
     cells = [subject]
     for number, (predicate, value) in enumerate(properties.items()):
         lead = f" ;\n    {predicate} " if number else f" {predicate} "
-        cells.append(pl.lit(lead + value) if isinstance(value, str) else lead + value.cast(pl.String))
+        cells.append(
+            pl.lit(lead + value) if isinstance(value, str) else lead + value.cast(pl.String)
+        )
     block = pl.concat_str(pl.lit("\n"), *cells, pl.lit(" .\n"), ignore_nulls=True)
     for piece in rows.iter_slices(_ROWS_A_PIECE):
         yield piece.with_columns(block=block).select(pl.col("block").str.join("")).item()

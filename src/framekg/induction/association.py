@@ -31,6 +31,11 @@ def ranked(associations: pl.DataFrame, *, attested_first: bool) -> pl.DataFrame:
     """Add each verb's `rank`, by weight. `attested_first` puts what was seen once or twice
     after the verb's well-attested positive associations."""
     attested = (pl.col("count") >= WELL_ATTESTED) & (pl.col("weight") > 0)
-    keys = [pl.col("verb"), ~attested | (not attested_first), -pl.col("weight").round(12), -pl.col("count")]
+    keys = [
+        pl.col("verb"),
+        ~attested | (not attested_first),
+        -pl.col("weight").round(12),
+        -pl.col("count"),
+    ]
     rank = pl.int_range(1, pl.len() + 1).over("verb")
     return associations.sort(*keys, "cluster").with_columns(rank=rank)

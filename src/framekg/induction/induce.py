@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
@@ -10,8 +10,8 @@ import polars as pl
 from framekg.corpus import counts as counts_table
 from framekg.errors import InputError, require_at_least, require_choice
 from framekg.induction import association, clustering, space, spectral
-from framekg.learning import positions
 
+Pairs = TypeVar("Pairs", pl.DataFrame, pl.LazyFrame)
 METHODS = ("default", "paper")
 MAX_NOUNS = {"default": 200_000, "paper": 25_000}
 MAX_CLUSTERS = 5_000
@@ -35,7 +35,11 @@ class Settings:
         require_choice("method", self.method, METHODS)
         for name, least in (("nouns", 2), ("clusters", 1), ("top", 1), ("seed", 0)):
             require_at_least(name, getattr(self, name), least)
-        for name, most in (("nouns", MAX_NOUNS[self.method]), ("clusters", MAX_CLUSTERS), ("seed", 2**32 - 1)):
+        for name, most in (
+            ("nouns", MAX_NOUNS[self.method]),
+            ("clusters", MAX_CLUSTERS),
+            ("seed", 2**32 - 1),
+        ):
             if (getattr(self, name) or 0) > most:
                 raise InputError(f"{name} can be at most {most:,}; got {getattr(self, name):,}.")
 
@@ -44,6 +48,8 @@ class Clustered(NamedTuple):
     pairs: pl.DataFrame  # the counts, each with its `cluster`; null for a noun left out
     vectors: pl.DataFrame  # noun and vector; empty under the paper's method
     borrowed: bool = False  # whether the English counts helped
+    # noun and cluster of the English nouns that the corpus lacks, which help to name its clusters
+    companions: pl.DataFrame = pl.DataFrame(schema={"noun": pl.String, "cluster": pl.Int64})
 
 
 def least_evidence(counts: pl.DataFrame) -> int:
@@ -68,9 +74,12 @@ def _require_enough(nouns: int, clusters: int | None) -> None:
         )
 
 
-def with_clusters(counts: pl.DataFrame, nouns: pl.Series, labels: clustering.Labels) -> pl.DataFrame:
+def with_clusters(
+    counts: pl.DataFrame, nouns: pl.Series, labels: clustering.Labels
+) -> pl.DataFrame:
     members = pl.DataFrame({"noun": nouns, "cluster": labels})
-    return counts.join(members, on="noun", how="left", maintain_order="left")
+    found = counts.select("noun").join(members, on="noun", how="left", maintain_order="left")
+    return counts.with_columns(found["cluster"])
 
 
 def _paper(counts: pl.DataFrame, settings: Settings) -> Clustered:
@@ -104,17 +113,34 @@ def _default(counts: pl.DataFrame, settings: Settings) -> Clustered:
     covered = covered.head(MAX_NOUNS["default"])
     _require_enough(covered.height, settings.clusters)
     # Rarer nouns get a vector too, for `score`, though no place in the graph.
-    known = own.head(min(MAX_NOUNS["default"], max(covered.height, own.filter(pl.col("count") >= least / 5).height)))
+    known = own.head(
+        min(
+            MAX_NOUNS["default"],
+            max(covered.height, own.filter(pl.col("count") >= least / 5).height),
+        )
+    )
     rows = counts.with_columns(evidence=space.EVIDENCE)
     if settings.background:
         rows = pl.concat([rows, _borrow(known, fill_core=settings.clusters is None)])
 
     # The clusters are formed on the best-attested nouns, the user's before the borrowed ones.
     totals = by_frequency(rows, "noun")
-    order = totals.join(known.with_row_index("rank"), on="noun", how="left", suffix="_own", maintain_order="left")
-    order = order.filter(pl.col("rank").is_not_null() | ~pl.col("noun").is_in(own["noun"].implode()))
+    order = totals.join(
+        known.with_row_index("rank"), on="noun", how="left", suffix="_own", maintain_order="left"
+    )
+    order = order.filter(
+        pl.col("rank").is_not_null() | ~pl.col("noun").is_in(own["noun"].implode())
+    )
     is_covered, is_thin = (pl.col("rank") < covered.height), pl.col("count") < 20
-    tier = pl.when(is_covered & ~is_thin).then(0).when(pl.col("rank").is_null()).then(1).when(is_covered).then(2).otherwise(3)
+    tier = (
+        pl.when(is_covered & ~is_thin)
+        .then(0)
+        .when(pl.col("rank").is_null())
+        .then(1)
+        .when(is_covered)
+        .then(2)
+        .otherwise(3)
+    )
     order = order.with_columns(tier=tier).sort("tier", "rank", maintain_order=True)
     nouns = order["noun"]
     vectors = space.noun_vectors(rows, nouns, seed=settings.seed)
@@ -123,22 +149,21 @@ def _default(counts: pl.DataFrame, settings: Settings) -> Clustered:
     clusters = settings.clusters or int(np.clip(core // 8, 2, CLUSTERS))
     main = clustering.ward(vectors[:placed], core=core, clusters=clusters)
 
-    inside = positions(rows["noun"], nouns[:placed]) >= 0
     centres = clustering.centroids(vectors[:core], main[:core])
-    labels = np.full(rows.height, -1)
-    labels[inside] = clustering.assign_senses(rows.filter(inside), nouns[:placed], vectors[:placed], main, centres)
+    labels = clustering.assign_senses(rows, nouns[:placed], vectors[:placed], main, centres)
     stored = pl.DataFrame({"noun": nouns, "vector": np.rint(vectors * 127).astype(np.int8)})
     return Clustered(
         counts.with_columns(cluster=pl.Series(labels[: counts.height]).replace(-1, None)),
         stored.filter(order["tier"] != 1).sort("noun"),
         rows.height > counts.height,
+        pl.DataFrame({"noun": nouns[:placed], "cluster": main}).filter(order["tier"][:placed] == 1),
     )
 
 
 def cluster(counts: pl.DataFrame, settings: Settings) -> Clustered:
     """Give each pair its noun's cluster. A cluster is named by a hash of its members."""
     found = (_paper if settings.method == "paper" else _default)(counts, settings)
-    members = found.pairs.select("cluster", "noun").drop_nulls().unique().sort("cluster", "noun")
+    members = found.pairs.select("cluster", "noun").unique().drop_nulls().sort("cluster", "noun")
     digests: dict[int, str] = {}
     for number, nouns in members.group_by("cluster", maintain_order=True).agg("noun").iter_rows():
         digest = hashlib.sha256("\n".join(nouns).encode()).hexdigest()
@@ -146,45 +171,58 @@ def cluster(counts: pl.DataFrame, settings: Settings) -> Clustered:
             digest = hashlib.sha256(digest.encode()).hexdigest()
         digests[number] = digest[:6]
     names = pl.col("cluster").replace_strict(digests, default=None, return_dtype=pl.String)
-    return found._replace(pairs=found.pairs.with_columns(names))
+    companions = found.companions.with_columns(names).drop_nulls()
+    return found._replace(pairs=found.pairs.with_columns(names), companions=companions)
 
 
 def memberships(pairs: pl.DataFrame) -> pl.DataFrame:
     """noun, cluster, count, and weight: the share of the noun's pairs that fall in the cluster."""
-    rows = pairs.drop_nulls("cluster").group_by("noun", "cluster").agg(pl.col("count").sum())
+    rows = pairs.group_by("noun", "cluster").agg(pl.col("count").sum()).drop_nulls()
     rows = rows.with_columns(weight=pl.col("count") / pl.col("count").sum().over("noun"))
     return rows.sort("noun", "count", "cluster", descending=[False, True, False])
 
 
-def in_modality(pairs: pl.DataFrame, modality: str, method: str) -> pl.DataFrame:
+def in_modality(pairs: Pairs, modality: str, method: str) -> Pairs:
     """One modality's pairs with their `evidence`. The paper adds text and visual counts as they are."""
     if modality != "combined":
-        return pairs.filter(modality=modality).with_columns(evidence=pl.col("count").cast(pl.Float64))
+        return pairs.filter(modality=modality).with_columns(
+            evidence=pl.col("count").cast(pl.Float64)
+        )
     evidence = pl.col("count").cast(pl.Float64) if method == "paper" else space.EVIDENCE
     return pairs.with_columns(evidence=evidence, modality=pl.lit(modality))
 
 
 def modalities(pairs: pl.DataFrame) -> list[str]:
-    present = sorted(pairs.drop_nulls("cluster")["modality"].unique())
+    present = sorted(pairs["modality"].filter(pairs["cluster"].is_not_null()).unique())
     return present + ["combined"] * (len(present) > 1)
 
 
-def commonest_nouns(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
+def commonest_nouns(rows: pl.LazyFrame, keys: list[str]) -> pl.DataFrame:
     """For each group: its summed `count` and `evidence`, and its first `nouns`."""
-    by_noun = rows.group_by(*keys, "noun").agg(pl.col("count").sum(), pl.col("evidence").sum().round(6))
+    by_noun = rows.group_by(*keys, "noun").agg(
+        pl.col("count").sum(), pl.col("evidence").sum().round(6)
+    )
     ordered = by_noun.sort("evidence", "noun", descending=[True, False])
-    return ordered.group_by(keys).agg(
-        pl.col("count").sum(), pl.col("evidence").sum().round(5), nouns=pl.col("noun").head(NOUNS_SHOWN)
+    return (
+        ordered.group_by(keys)
+        .agg(
+            pl.col("count").sum(),
+            pl.col("evidence").sum().round(5),
+            nouns=pl.col("noun").head(NOUNS_SHOWN),
+        )
+        .collect()
     )
 
 
 def associate(pairs: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Every association of every verb with enough evidence; those in the graph are `published`."""
-    clustered, paper = pairs.drop_nulls("cluster"), settings.method == "paper"
+    clustered, paper = pairs.lazy().drop_nulls("cluster"), settings.method == "paper"
     verbs = by_frequency(pairs, "verb").filter(pl.col("count") >= least_evidence(pairs))["verb"]
     parts = []
-    for modality in modalities(clustered):
-        evidence = commonest_nouns(in_modality(clustered, modality, settings.method), ["verb", "cluster"])
+    for modality in modalities(pairs):
+        evidence = commonest_nouns(
+            in_modality(clustered, modality, settings.method), ["verb", "cluster"]
+        )
         weighted = association.resnik(evidence).filter(pl.col("verb").is_in(verbs.implode()))
         ranked = association.ranked(weighted, attested_first=not paper)
         parts.append(ranked.with_columns(modality=pl.lit(modality)))

@@ -12,7 +12,7 @@ from framekg.learning import Floats, matrix, positions, unit_rows
 from framekg.lexicon import vectors as meanings
 
 # Fitted by scripts/fit_plausibility.py, in the order of `_Scorer.signals`.
-BLEND = np.array([0.05, 0.22, 0.1, 0.17, 0.2, 0.8, 0.17, 0.0, 0.0, 0.2, 0.2])
+BLEND = np.array([0.02, 0.23, 0.09, 0.15, 0.19, 0.51, 0.22, -0.01, 0.12, 0.49, 0.09])
 _SHARPNESS, _SIMILAR_VERBS = 8, 50
 
 
@@ -38,9 +38,13 @@ class _Scorer:
 
     def nearness(self, nouns: NDArray[Any], others: Floats, weights: NDArray[Any]) -> NDArray[Any]:
         parts = np.array_split(nouns, len(nouns) // 2000 + 1)
-        return np.concatenate([np.exp(_SHARPNESS * (self.usage[part] @ others.T - 1)) @ weights for part in parts])
+        return np.concatenate(
+            [np.exp(_SHARPNESS * (self.usage[part] @ others.T - 1)) @ weights for part in parts]
+        )
 
-    def with_verb(self, counts: space.Sparse, verb: int, share: NDArray[Any], nouns: NDArray[Any]) -> list[NDArray[Any]]:
+    def with_verb(
+        self, counts: space.Sparse, verb: int, share: NDArray[Any], nouns: NDArray[Any]
+    ) -> list[NDArray[Any]]:
         """Was the noun seen there, how often, and how like the nouns seen there is it?"""
         cells = slice(*counts.indptr[verb : verb + 2])
         seen, amounts = counts.indices[cells], counts.data[cells]
@@ -104,9 +108,20 @@ def plausibility(asked: pl.DataFrame, pairs: pl.DataFrame, vectors: pl.DataFrame
     return pl.Series("score", signals(asked, pairs, vectors) @ BLEND, nan_to_null=True)
 
 
-def selectional_association(asked: pl.DataFrame, associations: pl.DataFrame, memberships: pl.DataFrame) -> pl.Series:
+def selectional_association(
+    asked: pl.DataFrame, associations: pl.DataFrame, memberships: pl.DataFrame
+) -> pl.Series:
     """The paper's score: the verb's association with the noun's cluster, whatever the slot."""
-    rows = asked.select("verb", "noun").join(memberships["noun", "cluster"], on="noun", how="left", maintain_order="left")
-    rows = rows.join(associations["verb", "cluster", "weight"], on=["verb", "cluster"], how="left", maintain_order="left")
-    known = pl.col("cluster").is_not_null() & pl.col("verb").is_in(associations["verb"].unique().implode())
+    rows = asked.select("verb", "noun").join(
+        memberships["noun", "cluster"], on="noun", how="left", maintain_order="left"
+    )
+    rows = rows.join(
+        associations["verb", "cluster", "weight"],
+        on=["verb", "cluster"],
+        how="left",
+        maintain_order="left",
+    )
+    known = pl.col("cluster").is_not_null() & pl.col("verb").is_in(
+        associations["verb"].unique().implode()
+    )
     return rows.select(score=pl.when(known).then(pl.col("weight").fill_null(0))).to_series()

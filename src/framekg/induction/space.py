@@ -6,27 +6,43 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from framekg.learning import Floats, positions, unit_rows
+from framekg.learning import Floats, unit_rows
 
 Sparse = sparse.csr_array[np.float32]
-VISUAL_WEIGHT = 0.5
+VISUAL_WEIGHT = 0.4
 # The captions of one scene repeat each other, and tags copy each other, so a visual count says
 # less than a text count of the same size.
 EVIDENCE = (
     pl.when(pl.col("modality") == "visual")
-    .then(pl.col("count").sqrt() * pl.when(slot="none").then(VISUAL_WEIGHT / 2).otherwise(VISUAL_WEIGHT))
+    .then(
+        pl.col("count").sqrt()
+        * pl.when(slot="none").then(VISUAL_WEIGHT / 2).otherwise(VISUAL_WEIGHT)
+    )
     .otherwise(pl.col("count"))
 )
 
 
-def contexts(rows: pl.DataFrame, word: str, words: pl.Series, by: list[str]) -> Sparse:
+def contexts(
+    rows: pl.DataFrame, word: str, words: pl.Series, by: list[str], slot: str | None = None
+) -> Sparse:
     """(words, contexts): the summed `evidence` of each word with each combination of `by`."""
-    at = positions(rows[word], words)
-    rows = rows.select(*by, "evidence").filter(at >= 0)
-    kinds = rows.select(by).unique().sort(by).with_row_index("context")
-    column = rows.join(kinds, on=by, maintain_order="left")["context"].to_numpy()
-    cells = (rows["evidence"].cast(pl.Float64).to_numpy(), (at[at >= 0], column))
-    return sparse.csr_array(cells, shape=(len(words), kinds.height)).astype(np.float32)
+    places = words.to_frame(word).lazy().with_row_index("row")
+    chosen = (
+        rows.lazy()
+        .filter(pl.col("slot") == slot if slot else True)
+        .join(places, on=word, maintain_order="left")
+    )
+    kinds = chosen.select(by).unique().sort(by).with_row_index("column").collect()
+    cells = (
+        chosen.join(kinds.lazy(), on=by, maintain_order="left")
+        .select("row", "column", "evidence")
+        .collect()
+    )
+    entries = (
+        cells["evidence"].cast(pl.Float64).to_numpy(),
+        (cells["row"].to_numpy(), cells["column"].to_numpy()),
+    )
+    return sparse.csr_array(entries, shape=(len(words), kinds.height)).astype(np.float32)
 
 
 def informative(counts: Sparse) -> Sparse:
@@ -35,7 +51,9 @@ def informative(counts: Sparse) -> Sparse:
     Context totals are raised to 0.75, which keeps rare contexts from dominating (Levy, Goldberg
     and Dagan 2015). A context that only one word has compares no words, and is dropped.
     """
-    cells = counts[:, np.flatnonzero(np.bincount(counts.indices, minlength=counts.shape[1]) > 1)].tocoo()
+    cells = counts[
+        :, np.flatnonzero(np.bincount(counts.indices, minlength=counts.shape[1]) > 1)
+    ].tocoo()
     amounts = cells.data**0.75
     totals = np.bincount(cells.col, amounts) ** 0.75
     expected = np.bincount(cells.row, amounts)[cells.row] * totals[cells.col] / totals.sum()
@@ -65,15 +83,15 @@ def noun_vectors(rows: pl.DataFrame, nouns: pl.Series, *, seed: int) -> Floats:
     Each slot is scaled apart, or a noun's most frequent slot would drown the others.
     """
     views = [
-        (rows.filter(slot="subject"), ["verb"], 0.7),
-        (rows.filter(slot="object"), ["verb"], 1.1),
-        (rows.filter(slot="indirect"), ["verb", "preposition"], 1.0),
-        (rows.filter(slot="none"), ["verb"], 0.2),
-        (rows, ["slot", "preposition"], 0.2),
+        ("subject", ["verb"], 0.7),
+        ("object", ["verb"], 1.1),
+        ("indirect", ["verb", "preposition"], 1.0),
+        ("none", ["verb"], 0.2),
+        (None, ["slot", "preposition"], 0.2),
     ]
     blocks = []
-    for part, by, weight in views:
-        counts = contexts(part, "noun", nouns, by)
+    for slot, by, weight in views:
+        counts = contexts(rows, "noun", nouns, by, slot)
         seen = np.diff(counts.indptr)
         blocks.append(sparse.diags_array(weight * np.sqrt(seen / (seen + 5))) @ informative(counts))
     features = sparse.hstack(blocks, format="csr", dtype=np.float32)

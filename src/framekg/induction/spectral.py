@@ -33,7 +33,9 @@ def jensen_shannon(counts: "sparse.csr_array[Any]") -> Doubles:
     entropy = share * np.log(share)
     # The entries that follow one in its column belong to the later nouns that share its feature.
     followers = np.repeat(columns.indptr[1:], np.diff(columns.indptr)) - np.arange(len(noun)) - 1
-    entries = np.split(np.argsort(noun, kind="stable"), np.cumsum(np.bincount(noun, minlength=size)))
+    entries = np.split(
+        np.argsort(noun, kind="stable"), np.cumsum(np.bincount(noun, minlength=size))
+    )
     divergence = np.zeros((size, size))
 
     def fill(row: int) -> None:
@@ -63,7 +65,9 @@ def leading_eigenvectors(similarity: Doubles, count: int) -> Doubles:
     similarity *= scale
     similarity *= scale[:, None]
     if size <= _DENSE_SOLVER_UP_TO or count > size // 4:
-        _, vectors = linalg.eigh(similarity, subset_by_index=(size - count, size - 1), overwrite_a=True)
+        _, vectors = linalg.eigh(
+            similarity, subset_by_index=(size - count, size - 1), overwrite_a=True
+        )
     else:
         _, vectors = eigsh(similarity, count, which="LA", v0=np.random.default_rng(0).random(size))
     vectors = vectors[:, ::-1] * scale[:, None]
@@ -85,7 +89,11 @@ def mncut(counts: "sparse.csr_array[Any]", *, clusters: int, seed: int) -> NDArr
             return KMeans(clusters, n_init=1, random_state=start).fit(points)
 
     starts = np.random.default_rng(seed).integers(2**31, size=RESTARTS).tolist()
-    with warnings.catch_warnings(), threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
+    with (
+        warnings.catch_warnings(),
+        threadpool_limits(1),
+        ThreadPoolExecutor(os.cpu_count()) as pool,
+    ):
         warnings.simplefilter("ignore", ConvergenceWarning)  # identical nouns leave clusters empty
         best = min(pool.map(run, starts), key=lambda fitted: fitted.inertia_)
     return np.asarray(best.labels_, np.int64)

@@ -7,6 +7,8 @@ import polars as pl
 
 from framekg.lexicon.tables import scan
 
+PREFIXES = "(?:re|un|over|under|out|up|down|mis|pre|de|dis|co|sub)-?"
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})  # from PDFs
 # For words that WordNet lacks; the first ending that matches is replaced.
 _ENDINGS = {
     "n": [(r"(?<=..[^aeiou])ies", "y"), (r"(?<=ss|sh|ch|.x)es", ""), (r"(?<=..[^su])(?<!si)s", "")],
@@ -37,7 +39,7 @@ def lemma(form: str, pos: str, *, inflected: bool = True) -> str:
     >>> lemma("Found", "v"), lemma("found", "v", inflected=False), lemma("kinases", "n")
     ('find', 'found', 'kinase')
     """
-    form = form.lower()
+    form = form.lower().translate(_LIGATURES)
     lemmas, inflections = _forms(pos)
     if form in lemmas and not inflected:
         return form
@@ -45,11 +47,29 @@ def lemma(form: str, pos: str, *, inflected: bool = True) -> str:
         return inflections[form]
     if form in lemmas or not inflected:
         return form
+    prefixed = re.fullmatch(f"({PREFIXES})(.{{4,}})", form)
+    if prefixed and prefixed[2] in inflections:
+        return prefixed[1] + inflections[prefixed[2]]
+    if pos == "v":  # a noun used as a verb: "showcased"
+        stem = re.sub("(ed|ing)$", "", form)
+        if stem != form and stem + "e" in _forms("n")[0] and stem not in _forms("n")[0]:
+            return stem + "e"
     for ending, replacement in _ENDINGS[pos]:
         guess, found = re.subn(ending + "$", replacement, form)
         if found:
             return guess
     return form
+
+
+def may_be_verb(form: str, *, inflected: bool) -> bool:
+    """False for what a tagger can only have mistaken for a verb, such as "fro" or "theorem"."""
+    form = form.lower()
+    lemmas, inflections = _forms("v")
+    if form in lemmas or form in inflections:
+        return True
+    if inflected:
+        return form.endswith(("s", "ed", "ing")) or lemma(form, "v") != form
+    return len(form) > 3
 
 
 def candidates(word: str, pos: str) -> list[str]:
