@@ -4,6 +4,8 @@
 import os
 import signal
 from collections import Counter
+from functools import partial
+from itertools import islice
 from multiprocessing import Pool
 
 from timing import timed
@@ -12,14 +14,14 @@ CORES = len(os.sched_getaffinity(0))
 QUERY_SECONDS = 15  # a slower query counts as this fast, which flatters the baseline
 
 
-def _spacy_pairs(folder, pipeline, trimmed):
+def _spacy_share(folder, pipeline, trimmed, core):
     import spacy
 
     unused = ["ner", "attribute_ruler", "lemmatizer"] if trimmed else []
     nlp, pairs = spacy.load(pipeline, exclude=unused), Counter()
     slots = {"nsubj": "subject", "dobj": "object", "nsubjpass": "object", "dative": "indirect"}
     with (folder / "text.txt").open(encoding="utf-8") as lines:
-        for doc in nlp.pipe(filter(None, map(str.strip, lines)), n_process=CORES):
+        for doc in nlp.pipe(filter(None, map(str.strip, islice(lines, core, None, CORES)))):
             for noun in doc:
                 if noun.tag_ in ("NN", "NNS"):
                     verb, slot = noun.head, slots.get(noun.dep_)
@@ -28,6 +30,14 @@ def _spacy_pairs(folder, pipeline, trimmed):
                     if slot and verb.tag_.startswith("VB"):
                         pairs[verb.lower_, slot, noun.lower_] += 1
     return pairs
+
+
+def _spacy_pairs(folder, pipeline, trimmed):
+    """A process for each core, which is faster than `n_process`: no document is sent back."""
+    with Pool(CORES) as pool:
+        return sum(
+            pool.map(partial(_spacy_share, folder, pipeline, trimmed), range(CORES)), Counter()
+        )
 
 
 def stock_spacy(folder, pipeline):
@@ -51,7 +61,9 @@ def _conllu_pairs(file):
                 if noun["upos"] == "NOUN" and noun["deprel"] in slots:
                     verb = tokens[noun["head"]]
                     if verb["upos"] == "VERB":
-                        pairs[verb["lemma"].lower(), slots[noun["deprel"]], noun["lemma"].lower()] += 1
+                        pairs[
+                            verb["lemma"].lower(), slots[noun["deprel"]], noun["lemma"].lower()
+                        ] += 1
     return pairs
 
 
@@ -83,7 +95,10 @@ def rdflib_turtle(folder, _):
         typed = not term.language and not term.datatype.value.endswith("#string")
         return term.value, term.language, term.datatype.value if typed else None
 
-    rows = [(quad.subject.value, quad.predicate.value, plain(quad.object)) for quad in pyoxigraph.parse(path=folder / "part.ttl")]
+    rows = [
+        (quad.subject.value, quad.predicate.value, plain(quad.object))
+        for quad in pyoxigraph.parse(path=folder / "part.ttl")
+    ]
     with timed():
         graph = rdflib.Graph()
         for subject, predicate, value in rows:
@@ -127,5 +142,9 @@ def networkx_overlap(folder, _):
     cells = pl.read_parquet(folder / "roles.parquet")
     with timed():
         graph = nx.Graph(list(cells["verb", "role"].iter_rows()))
-        projected = nx.bipartite.overlap_weighted_projected_graph(graph, cells["verb"].unique().to_list())
-    return {tuple(sorted(ends)): round(weight, 5) for *ends, weight in projected.edges(data="weight")}
+        projected = nx.bipartite.overlap_weighted_projected_graph(
+            graph, cells["verb"].unique().to_list()
+        )
+    return {
+        tuple(sorted(ends)): round(weight, 5) for *ends, weight in projected.edges(data="weight")
+    }

@@ -1,4 +1,5 @@
-"""(verb, slot, noun) F1 of the packaged parser and of other spaCy pipelines, against gold treebanks.
+"""(verb, slot, noun) F1 of the packaged parser and of other spaCy pipelines, against
+gold treebanks.
 
     python benchmarks/parser_accuracy.py en_ewt.conllu.gz en_gum.conllu.gz --against en_core_web_sm
 
@@ -21,7 +22,9 @@ TRIPLE = ("verb", "slot", "noun")
 
 
 def gold_pairs(sentences):
-    tokens, places = reader.read("".join(sentence.serialize() for sentence in sentences), "gold")
+    tokens, places = reader.read(
+        "".join(sentence.serialize() for sentence in sentences).encode(), "gold"
+    )
     pairs = relations.extract(dataclasses.replace(tokens, lemma=None))
     return Counter(
         zip(places["sentence"].gather(pairs["token"]), pairs[TRIPLE].iter_rows(), strict=True)

@@ -1,4 +1,4 @@
-"""framekg's speed beside its baselines, and of every command. Linux only.
+"""framekg's speed beside its baselines, and of every command. Needs Linux and GNU time.
 
     python benchmarks/run.py DATA WORK --baseline en_core_web_sm [--only ratios commands ...]
 
@@ -25,12 +25,24 @@ from timing import FRAMEKG, command, function
 
 import framekg
 from framekg.corpus import counts
-from framekg.graph import rdf
+from framekg.graph import rdf, sparql
 from framekg.lexicon.morphology import lemma
 
 
 def row(*cells):
-    print("|", " | ".join(f"{cell:.3g}" if isinstance(cell, float) and cell < 100 else f"{cell:,.0f}" if isinstance(cell, int | float) else cell for cell in cells), "|", flush=True)
+    print(
+        "|",
+        " | ".join(
+            f"{cell:.3g}"
+            if isinstance(cell, float) and cell < 100
+            else f"{cell:,.0f}"
+            if isinstance(cell, int | float)
+            else cell
+            for cell in cells
+        ),
+        "|",
+        flush=True,
+    )
 
 
 def head(*names):
@@ -40,7 +52,9 @@ def head(*names):
 
 
 def count(work, *inputs, cores=None):
-    run = command(FRAMEKG, "count", *inputs, "--no-cache", "-o", work / "counts.parquet", cores=cores)
+    run = command(
+        FRAMEKG, "count", *inputs, "--no-cache", "-o", work / "counts.parquet", cores=cores
+    )
     return run._replace(result=work / "counts.parquet")
 
 
@@ -49,10 +63,14 @@ def agreement(least, lemmatise):
 
     def check(ours, theirs):
         found, expected = Counter(), Counter()
-        for verb, slot, noun, times in pl.read_parquet(ours)["verb", "slot", "noun", "count"].iter_rows():
+        for verb, slot, noun, times in pl.read_parquet(ours)[
+            "verb", "slot", "noun", "count"
+        ].iter_rows():
             found[verb.split()[0], slot, noun] += times
         for (verb, slot, noun), times in theirs.items():
-            expected[(lemma(verb, "v"), slot, lemma(noun, "n")) if lemmatise else (verb, slot, noun)] += times
+            expected[
+                (lemma(verb, "v"), slot, lemma(noun, "n")) if lemmatise else (verb, slot, noun)
+            ] += times
         expected = Counter({pair: times for pair, times in expected.items() if pair[0] != "be"})
         share = (found & expected).total() / expected.total()
         assert share >= least, share
@@ -73,27 +91,77 @@ def ratios(work, baseline):
     def compare(name, ours, theirs, check):
         theirs = function(f"baselines.{theirs}", work, baseline)
         checked = check(ours.result, theirs.result)
-        row(name, ours.seconds, theirs.seconds, f"{theirs.seconds / ours.seconds:.1f}×", ours.megabytes, theirs.megabytes, checked)
+        row(
+            name,
+            ours.seconds,
+            theirs.seconds,
+            f"{theirs.seconds / ours.seconds:.1f}×",
+            ours.megabytes,
+            theirs.megabytes,
+            checked,
+        )
 
     head("Work", "Ours, s", "Baseline, s", "Ratio", "Ours, MB", "Baseline, MB", "Result")
     text = count(work, work / "text.txt")
     compare("Raw text to counts, stock spaCy", text, "stock_spacy", agreement(0.75, True))
     compare("Raw text to counts, trimmed spaCy", text, "trimmed_spacy", agreement(0.75, True))
     alone = count(work, work / "text.txt", "--jobs", 1, cores=1)
-    row("Raw text to counts, all cores against one", text.seconds, alone.seconds, f"{alone.seconds / text.seconds:.2f}×", text.megabytes, alone.megabytes, "")
-    compare("CoNLL-U to counts", count(work, work / "treebanks"), "conllu_package", agreement(0.95, False))
-    compare("2,000 nouns to clusters, paper method", function("workloads.clusters", work), "scipy_clusters", equal(np.allclose))
-    compare("Tables to Turtle", function("workloads.turtle", work), "rdflib_turtle", equal(lambda ours, theirs: set(rdf.parse(ours)) == set(rdf.parse(theirs))))
-    same_sizes = equal(lambda ours, theirs: all(size in (None, ours[name]) for name, size in theirs.items()))
-    compare("Named queries, warm, geometric mean", function("workloads.queries", work), "rdflib_queries", same_sizes)
+    row(
+        "Raw text to counts, all cores against one",
+        text.seconds,
+        alone.seconds,
+        f"{alone.seconds / text.seconds:.2f}×",
+        text.megabytes,
+        alone.megabytes,
+        "",
+    )
+    compare(
+        "CoNLL-U to counts",
+        count(work, work / "treebanks"),
+        "conllu_package",
+        agreement(0.95, False),
+    )
+    compare(
+        "2,000 nouns to clusters, paper method",
+        function("workloads.clusters", work),
+        "scipy_clusters",
+        equal(np.allclose),
+    )
+    compare(
+        "Tables to Turtle",
+        function("workloads.turtle", work),
+        "rdflib_turtle",
+        equal(lambda ours, theirs: set(rdf.parse(ours)) == set(rdf.parse(theirs))),
+    )
+    same_sizes = equal(
+        lambda ours, theirs: all(size in (None, ours[name]) for name, size in theirs.items())
+    )
+    compare(
+        "Named queries, warm, geometric mean",
+        function("workloads.queries", work),
+        "rdflib_queries",
+        same_sizes,
+    )
     cold = command(FRAMEKG, "query", work / "english", "verb-frame", "--format", "json")
-    compare("One query from a cold command", cold, "load_and_query", equal(lambda ours, theirs: len(json.loads(ours)) == theirs))
-    compare("Role overlap of all verb pairs", function("workloads.overlap", work), "networkx_overlap", equal(dict.__eq__))
+    compare(
+        "One query from a cold command",
+        cold,
+        "load_and_query",
+        equal(lambda ours, theirs: len(json.loads(ours)) == theirs),
+    )
+    compare(
+        "Role overlap of all verb pairs",
+        function("workloads.overlap", work),
+        "networkx_overlap",
+        equal(dict.__eq__),
+    )
 
 
 @contextmanager
 def served(graph):
-    with subprocess.Popen([FRAMEKG, "serve", graph, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        [FRAMEKG, "serve", graph, "--port", "0"], stderr=subprocess.PIPE, text=True
+    ) as server:
         try:
             with httpx.Client(base_url=server.stderr.readline().split()[-1], timeout=600) as client:
                 yield client, psutil.Process(server.pid)
@@ -114,11 +182,20 @@ def commands(work, _):
     tasks = {
         "show make": (lambda graph: graph.verb("make"), "/verb/make"),
         "show water": (lambda graph: graph.noun("water"), "/noun/water"),
-        "query verb-frame --set verb=make": (lambda graph: graph.query(query["query"]), httpx.URL("/sparql", params=query)),
+        "query verb-frame --set verb=make": (
+            lambda graph: graph.query(query["query"]),
+            httpx.URL("/sparql", params=query),
+        ),
         "similar make": (lambda graph: framekg.similar(graph, "make"), None),
-        "overlap make take": (lambda graph: framekg.overlap(graph, "make", "take"), "/compare?a=make&b=take"),
+        "overlap make take": (
+            lambda graph: framekg.overlap(graph, "make", "take"),
+            "/compare?a=make&b=take",
+        ),
         "communities": (framekg.communities, "/communities"),
-        f"compare {work / 'english'} make": (lambda graph: framekg.compare(graph, "make", graph), None),
+        f"compare {work / 'english'} make": (
+            lambda graph: framekg.compare(graph, "make", graph),
+            None,
+        ),
         "roles": (framekg.central_roles, None),
         "selectivity": (framekg.selectivity, None),
         "gaps --kind roles": (lambda graph: framekg.framenet_gaps(graph, "roles"), None),
@@ -134,9 +211,18 @@ def commands(work, _):
             for task, (call, page) in tasks.items():
                 verb, *rest = task.split()
                 shell = command(FRAMEKG, verb, graph.path, *rest).seconds
-                fetched = page and warm(lambda page=page, client=client: client.get(page).raise_for_status(), 1)
-                cells[task] += [shell, warm(lambda call=call, graph=graph: call(graph), shell < 1), fetched or ""]
-    head("Seconds", *(f"{size}, {way}" for size in ("Small", "English") for way in ("shell", "API", "server")))
+                fetched = page and warm(
+                    lambda page=page, client=client: client.get(page).raise_for_status(), 1
+                )
+                cells[task] += [
+                    shell,
+                    warm(lambda call=call, graph=graph: call(graph), shell < 1),
+                    fetched or "",
+                ]
+    head(
+        "Seconds",
+        *(f"{size}, {way}" for size in ("Small", "English") for way in ("shell", "API", "server")),
+    )
     for task, times in cells.items():
         row(f"`{task.replace(f'{work}/', '')}`", *times)
 
@@ -148,7 +234,9 @@ def sizes(work, _):
     head("Work", "Seconds", "MB")
     row("Count 100 words", *count(work, work / "tiny.txt")[:2])
     row("Count 1,000,000 pictures, YFCC100M layout", *count(work, "--tags", work / "yfcc.tsv")[:2])
-    measure("Build from the small text", "build", work / "small.txt", "--no-cache", "-o", work / "built")
+    measure(
+        "Build from the small text", "build", work / "small.txt", "--no-cache", "-o", work / "built"
+    )
     measure("Build English", "build", "-o", work / "built")
     measure("First query, which indexes English", "query", work / "built", "verb-frame")
     measure("Build English, paper method", "build", "--method", "paper", "-o", work / "built")
@@ -157,13 +245,24 @@ def sizes(work, _):
 def tenfold(work, _):
     head("Ten times the usual", "Seconds", "MB")
     row("Corpus: the text ten times", *count(work, *[work / "text.txt"] * 10)[:2])
-    row("Nouns: 20,000, paper method", *command(FRAMEKG, "build", "--method", "paper", "--nouns", 20_000, "-o", work / "built")[:2])
+    row(
+        "Nouns: 20,000, paper method",
+        *command(FRAMEKG, "build", "--method", "paper", "--nouns", 20_000, "-o", work / "built")[
+            :2
+        ],
+    )
     row("Triples: `--top 250`", *command(FRAMEKG, "build", "--top", 250, "-o", work / "built")[:2])
     row("`show` on that build", *command(FRAMEKG, "show", work / "built", "make")[:2])
 
 
 def load(work, _):
-    names = ["verb-frame", "role-overlap", "text-against-visual", "verb-subgraph", "verb-alignments"]
+    names = [
+        "verb-frame",
+        "role-overlap",
+        "text-against-visual",
+        "verb-subgraph",
+        "verb-alignments",
+    ]
     verbs = counts.english().group_by("verb").len().top_k(500, by="len").collect()["verb"].to_list()
     texts = [framekg.named_queries()[name].text for name in names]
     head("16 clients for a minute", "Requests", "Failed", "MB at 15, 30, 45 and 60 s")
@@ -173,7 +272,9 @@ def load(work, _):
         def ask(seed):
             rng, statuses = np.random.default_rng(seed), Counter()
             while time.monotonic() < end:
-                text = framekg.graph.sparql.bind(texts[rng.integers(len(texts))], {"verb": verbs[rng.integers(len(verbs))]})
+                text = sparql.bind(
+                    texts[rng.integers(len(texts))], {"verb": verbs[rng.integers(len(verbs))]}
+                )
                 statuses[client.post("/sparql", data={"query": text}).status_code] += 1
             return statuses
 
@@ -182,7 +283,12 @@ def load(work, _):
             time.sleep(14.9)
             memory.append(sum(one.memory_info().rss for one in (server, *server.children())) >> 20)
         statuses = sum(answers, Counter())
-    row("Named queries on 500 verbs", statuses.total(), statuses.total() - statuses[200], ", ".join(map(str, memory)))
+    row(
+        "Named queries on 500 verbs",
+        statuses.total(),
+        statuses.total() - statuses[200],
+        ", ".join(map(str, memory)),
+    )
 
 
 if __name__ == "__main__":

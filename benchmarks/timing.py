@@ -30,13 +30,13 @@ def timed():
 
 
 def command(*arguments, cores=None):
-    pin = (lambda: os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])) if cores else None
+    allowed = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
+    # GNU time starts the command, because a child of this process would inherit its peak memory.
+    measured = ["time", "-f", "%M", "taskset", "-c", allowed, *map(str, arguments)]
     start = time.perf_counter()
-    with subprocess.Popen([*map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, preexec_fn=pin) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, f"{arguments} failed"
-    return Run(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
+    done = subprocess.run(measured, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    return Run(time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024, done.stdout)
 
 
 def function(name, folder, pipeline=""):

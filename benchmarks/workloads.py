@@ -36,23 +36,46 @@ def prepare(folder, data):
     treebanks = "".join(lines_of(sorted(data.glob("parsed/*.conllu.gz"))))
     for copy in range(16):
         (folder / f"treebanks/{copy}.conllu").write_text(treebanks, "utf-8")
-    tags = [line.rstrip("\n").split("\t")[2] for line in lines_of(sorted(data.glob("tags/*.tsv.gz")))]
-    sample = next(data.glob("tags/yfcc100m-23col-sample.tsv")).read_text("utf-8").split("\n")[0].split("\t")
+    tags = [
+        line.rstrip("\n").split("\t")[2] for line in lines_of(sorted(data.glob("tags/*.tsv.gz")))
+    ]
+    sample = (
+        next(data.glob("tags/yfcc100m-23col-sample.tsv"))
+        .read_text("utf-8")
+        .split("\n")[0]
+        .split("\t")
+    )
     with (folder / "yfcc.tsv").open("w", encoding="utf-8") as file:
         for number in range(1_000_000):  # each with an owner of its own, so that none is skipped
-            file.write("\t".join([str(number), f"{number}@N00", *sample[2:8], rng.choice(tags), *sample[9:]]) + "\n")
+            file.write(
+                "\t".join(
+                    [str(number), f"{number}@N00", *sample[2:8], rng.choice(tags), *sample[9:]]
+                )
+                + "\n"
+            )
 
     graph = framekg.build(output=folder / "english")
     graph.store()
     framekg.build(folder / "small.txt", output=folder / "small").store()
-    framekg.export(graph, folder / "part.ttl", verbs=[*graph.table("verbs")["verb"][::10], *PART_VERBS])
+    framekg.export(
+        graph, folder / "part.ttl", verbs=[*graph.table("verbs")["verb"][::10], *PART_VERBS]
+    )
     (folder / "query.rq").write_text(framekg.named_queries()["verb-frame"].text)
     rows = graph.table("counts").filter(modality="text").with_columns(evidence="count")
     nouns = induce.by_frequency(rows, "noun")["noun"].head(2000)
-    sparse.save_npz(folder / "nouns.npz", space.contexts(rows, "noun", nouns, ["verb", "slot"]).astype(np.float64))
+    sparse.save_npz(
+        folder / "nouns.npz",
+        space.contexts(rows, "noun", nouns, ["verb", "slot"]).astype(np.float64),
+    )
     verbs = graph.table("verbs").top_k(2000, by=["count", "verb"])
-    cells = graph.table("associations").filter("published", modality="combined").join(verbs, on="verb", how="semi")
-    cells.select("verb", "weight", role="cluster " + pl.col("cluster")).write_parquet(folder / "roles.parquet")
+    cells = (
+        graph.table("associations")
+        .filter("published", modality="combined")
+        .join(verbs, on="verb", how="semi")
+    )
+    cells.select("verb", "weight", role="cluster " + pl.col("cluster")).write_parquet(
+        folder / "roles.parquet"
+    )
     pairs = graph.table("counts").filter(pl.col("slot") != "none").sample(10_000, seed=1)
     pairs["verb", "slot", "preposition", "noun"].write_csv(folder / "pairs.csv")
     return sum(len(line.split()) for line in text)

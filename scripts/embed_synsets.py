@@ -44,7 +44,12 @@ def main():
     encoder = SentenceTransformer(ENCODER, device="cpu", model_kwargs={"dtype": torch.bfloat16})
     verbs = {f"{one.offset():08}-v": f"to {describe(one)}" for one in wordnet.all_synsets("v")}
     frames = pl.read_parquet(DATA / "lexicon/frames.parquet")["frame"]
-    write("verb_vectors", encoder, verbs | {name: name.replace("_", " ").lower() for name in frames}, 128)
+    write(
+        "verb_vectors",
+        encoder,
+        verbs | {name: name.replace("_", " ").lower() for name in frames},
+        128,
+    )
     counted = pl.read_parquet(DATA / "english.parquet").group_by("noun").agg(pl.col("count").sum())
     nouns = counted.filter(pl.col("count") >= 4)["noun"].sort()
     write("noun_vectors", encoder, {noun: f"the {noun}" for noun in nouns}, 64)

@@ -91,7 +91,7 @@ def test_counts_do_not_depend_on_sharding_or_file_order(size, order, tmp_path_fa
     whole = framekg.count(folder, cache=False)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(plain, "SHARD_CHARACTERS", size)
-        patch.setattr(conllu, "SHARD_CHARACTERS", size)
+        patch.setattr(conllu, "SHARD_BYTES", size)
         sharded = framekg.count([folder / name for name in order], cache=False)
     assert sharded.shards > whole.shards
     assert sharded.table.equals(whole.table)

@@ -108,7 +108,8 @@ def _checked_base(base: str) -> str:
         pyoxigraph.NamedNode(namespace := base if base.endswith(("/", "#", ":")) else base + "/")
     except ValueError as error:
         raise InputError(
-            f"--base must be an absolute IRI such as https://example.org/kg/; got {base!r} ({error})."
+            "--base must be an absolute IRI such as https://example.org/kg/; got "
+            f"{base!r} ({error})."
         ) from None
     return namespace
 

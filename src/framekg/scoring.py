@@ -30,7 +30,8 @@ def _lemmas(words: pl.Series, known: pl.Series, pos: str) -> pl.Series:
 
 
 def checked(pairs: pl.DataFrame, where: str) -> pl.DataFrame:
-    """verb, slot, preposition, noun and frame, spelt as in the tables; "" where one is not given."""
+    """verb, slot, preposition, noun and frame, spelt as in the tables; "" where one is
+    not given."""
     if missing := [name for name in REQUIRED if name not in pairs.columns]:
         raise InputError(f"{where} has no column named {', '.join(missing)}.")
     rows = pairs if "line" in pairs.columns else pairs.with_row_index("line", 1)

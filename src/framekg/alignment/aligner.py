@@ -1,4 +1,4 @@
-"""The models that are fitted to FrameNet, kept together: packaged, or refitted with verbs held out."""
+"""The models that are fitted to FrameNet: packaged, or refitted with verbs held out."""
 
 import hashlib
 import json

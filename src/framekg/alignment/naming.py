@@ -46,12 +46,12 @@ class Namer:
         self._slots = self._model.embed("slot", slots.to_list())
         self._nouns = self._model.embed("noun", nouns.to_list())
         # A domain's own noun is taken to be like the known nouns of its cluster.
-        known = self._nouns.any(axis=1)
+        known = np.asarray(self._nouns.any(axis=1))
         member = matrix(
             memberships["noun", "cluster", "weight"], nouns, memberships["cluster"].unique().sort()
         )
         typical = member.T @ self._nouns / np.maximum(member.T @ known, 1)[:, None]
-        self._nouns[~known] = member[np.flatnonzero(~known)] @ typical
+        self._nouns[~known] = np.asarray(member[np.flatnonzero(~known)] @ typical)
         self._slot, self._noun = positions(slot, slots), positions(pairs["noun"], nouns)
         distinct, at = np.unique(self._slot * len(nouns) + self._noun, return_inverse=True)
         offsets = [
@@ -204,7 +204,7 @@ def name_roles(
         if verb in shares:
             block = members[own[0] : own[-1] + 1]
             rows, columns = np.unique(block.indices, return_inverse=True)
-            joint, elements = namer.joint(verb, shares[verb], rows)
+            joint, elements = namer.joint(verb, shares[verb], rows.astype(np.intp))
             mean = (
                 sparse.csr_array((block.data, columns, block.indptr), (len(own), len(rows))) @ joint
             )

@@ -6,6 +6,7 @@ meaning vector where they have one.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -76,7 +77,8 @@ def fit(
     epochs: int,
     decay: float,
 ) -> Network:
-    """`examples` has a column for `target` and for each input; `inputs` says how often each is shown."""
+    """`examples` has a column for `target` and for each input; `inputs` says how often
+    each is shown."""
     rng = np.random.default_rng(0)
     words = {part: examples[part].unique().sort().to_list() for part in inputs} | {target: targets}
     encoded = {part: _encode(part, words[part], examples[part]) for part in words}
@@ -125,7 +127,9 @@ def fit(
                 {
                     name: one.T @ backward[part]
                     for part in given
-                    for name, one in zip((part, f"{part} vector"), given[part], strict=True)
+                    for name, one in zip(
+                        (part, f"{part} vector"), cast(Any, given[part]), strict=True
+                    )
                 }
             )
     kept_weights = {name: values for name, values in weights.items() if name.split()[0] != target}

@@ -60,12 +60,13 @@ class _Signals:
         """Which of its verb's senses each unit means: those nearest its frame's other verbs."""
         cells = self.senses[self.owner].tocoo()
         frame = self.unit_frames.indices[cells.row]
-        shares = cells.data
+        shares = prior = cells.data
         for _ in range(2):
-            own = unit_rows(sparse.csr_array((shares, cells.coords), cells.shape) @ self.meanings)
+            cells.data = shares
+            own = unit_rows(np.asarray(cells @ self.meanings))
             rest = (self.unit_frames.T @ own + self.names)[frame] - own[cells.row]
             nearness = np.einsum("cw,cw->c", unit_rows(rest), self.meanings[cells.col])
-            odds = np.sqrt(cells.data) * np.exp(10 * nearness)
+            odds = np.sqrt(prior) * np.exp(10 * nearness)
             shares = (odds / np.bincount(cells.row, odds)[cells.row]).astype(np.float32)
         return sparse.csr_array((shares, cells.coords), cells.shape)
 
@@ -79,7 +80,7 @@ class _Signals:
         yield self.senses @ self.unit_senses.T
         yield self.senses @ self.senses[self.owner].T
         for link in (up, up.T, up @ up, sisters, group + group.T + entails + entails.T, antonym):
-            yield self.senses @ link @ self.unit_senses.T
+            yield sparse.csr_array(self.senses @ link @ self.unit_senses.T)
         for pattern in ("(.+)", r"^(.+?-[\d.]+)", r"-(\d+)"):  # subclass, class, family
             classes = table("verbnet").with_columns(pl.col("class").str.extract(pattern)).unique()
             classes = classes.with_columns(

@@ -11,7 +11,7 @@ from framekg.learning import matrix
 if TYPE_CHECKING:
     from scipy import sparse
 
-NEIGHBOURS, VERBS_A_COMMUNITY = 5, 10
+NEIGHBOURS, VERBS_A_COMMUNITY = 5, 7
 SCHEMA = pl.Schema(
     {
         "community": pl.Int64(),
@@ -51,7 +51,6 @@ def find(tables: dict[str, pl.DataFrame], modality: str, seed: int = 0) -> pl.Da
     with FrameNet means something.
     """
     import networkx as nx
-    from scipy import sparse
 
     weights = tables["associations"].filter(pl.col("weight") > 0, modality=modality)
     roles = (
@@ -75,9 +74,7 @@ def find(tables: dict[str, pl.DataFrame], modality: str, seed: int = 0) -> pl.Da
         return SCHEMA.to_frame()
     verbs = roles["verb"].unique().sort()
     profiles = matrix(roles["verb", "role", "strength"], verbs, roles["role"].unique().sort())
-    profiles = sparse.csr_array(
-        sparse.diags_array(profiles.power(2).sum(axis=1) ** -0.5) @ profiles
-    )
+    profiles.data /= np.repeat(np.sqrt(profiles.power(2).sum(axis=1)), np.diff(profiles.indptr))
     edges = _neighbour_graph(profiles)
     edges.eliminate_zeros()
     resolution = max(1, len(verbs) / VERBS_A_COMMUNITY**2)

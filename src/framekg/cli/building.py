@@ -44,7 +44,8 @@ def _account(counts: "Counts") -> None:
         counts.cached_shards
     )
     say(
-        f"Read {len(files):,} file{'s' * (len(files) != 1)}: {records:,} records, {pairs:,} pairs ({counts.table.height:,} distinct){cached}."
+        f"Read {len(files):,} file{'s' * (len(files) != 1)}: {records:,} records, "
+        f"{pairs:,} pairs ({counts.table.height:,} distinct){cached}."
     )
     if len(files) <= _FILES_NAMED:
         for file in files:
@@ -146,7 +147,8 @@ def build(
     left = graph.require_build("build")["left_out"]
     if left["verbs"] or left["nouns"]:
         say(
-            f"Left out as too rare: {left['verbs']:,} verbs and {left['nouns']:,} nouns. Their counts are kept."
+            f"Left out as too rare: {left['verbs']:,} verbs and {left['nouns']:,} nouns. "
+            "Their counts are kept."
         )
     if show:
         frames.show_word(graph, show)

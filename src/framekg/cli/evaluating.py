@@ -50,7 +50,8 @@ def evaluate(
             raise InputError(f"{sheet} exists, and may hold judgements. Give --sheet a new file.")
         write_table(framekg.judging_sheet(opened, concreteness=concreteness), sheet)
         say(
-            f'Wrote {sheet}. Fill in judged_role with frame elements or "none", then give it to --judged.'
+            f'Wrote {sheet}. Fill in judged_role with frame elements or "none", then give '
+            "it to --judged."
         )
     else:
         with progress() as report:

@@ -41,9 +41,8 @@ def _show_verb(verb: Verb, modalities: list[str], examples: Examples) -> None:
     write(f"{verb.lemma} (verb): {verb.count:,} pairs, preference strength {verb.sps:.2f}")
     frames = ", ".join(f"{one.frame} {one.confidence:.0%}" for one in verb.frames)
     predicted = any(one.predicted for one in verb.frames)
-    write(
-        f"{'Not in FrameNet. Predicted frames' if predicted else 'Frames'}: {frames or 'none known'}\n"
-    )
+    title = "Not in FrameNet. Predicted frames" if predicted else "Frames"
+    write(f"{title}: {frames or 'none known'}\n")
     rows = [
         [
             Text.assemble((element, "bold cyan"), (f"\n{frame}" if frame else "", "dim")),

@@ -18,7 +18,8 @@ def export(
             "-o",
             "--output",
             metavar="FILE",
-            help="Ends in .ttl .nt .nq .trig .jsonld .rdf .graphml .gexf .csv .tsv or .parquet; add .gz to compress.",
+            help="Ends in .ttl .nt .nq .trig .jsonld .rdf .graphml .gexf .csv .tsv or "
+            ".parquet; add .gz to compress.",
         ),
     ],
     verb: Annotated[list[str] | None, Option(help="Keep this verb. Repeatable.")] = None,

@@ -11,11 +11,12 @@ from framekg.corpus import plain
 from framekg.corpus.relations import extract
 from framekg.corpus.shards import Shard, Tally, tally
 from framekg.corpus.sources import Source
-from framekg.corpus.tokens import PENN_TAGS, Tokens, dep_code, tag_code
+from framekg.corpus.tokens import PENN_TAGS, UNIVERSAL_TAGS, Mask, Tokens, dep_code, tag_code
 from framekg.errors import InputError
 
-SHARD_CHARACTERS = 8_000_000
+SHARD_BYTES = 32_000_000
 _COLUMNS = "id form lemma upos xpos feats head deprel deps misc".split()
+_TELLING = [spelt for name in (*UNIVERSAL_TAGS, "ADV") for spelt in (name, name.lower())]
 
 
 def recognise(source: Source) -> bool:
@@ -28,8 +29,8 @@ def recognise(source: Source) -> bool:
 def shards(source: Source, modality: str) -> Iterator[Shard]:
     plain.require_english(source, " ".join(re.findall(r"^\d+\t([^\t\n]+)", source.head, re.M)))
     # Cutting before a first word also suits files whose blank lines hold spaces, or are missing.
-    for number, (line, block) in enumerate(source.blocks(SHARD_CHARACTERS, "\n1\t")):
-        yield Shard("conllu", modality, source.name, ["1\t" * bool(number) + block], [line])
+    for line, block in source.blocks(SHARD_BYTES, b"1\t"):
+        yield Shard("conllu", modality, source.name, [block], [line])
 
 
 def _codes(rows: pl.DataFrame, code: Callable[..., int]) -> NDArray[np.int8]:
@@ -39,59 +40,79 @@ def _codes(rows: pl.DataFrame, code: Callable[..., int]) -> NDArray[np.int8]:
     return joined["code"].to_numpy()
 
 
-def read(block: str, file: str, first_line: int = 1) -> tuple[Tokens, pl.DataFrame]:
+def read(block: bytes, file: str, first_line: int = 1) -> tuple[Tokens, pl.DataFrame]:
     """The tokens, and for each its `sentence` number and `line`."""
-    rows = pl.read_csv(
-        ("\t" * 9 + "\n" + block).encode(),  # a first row that fixes the number of columns
-        has_header=False,
-        separator="\t",
-        quote_char=None,
-        schema=dict.fromkeys(_COLUMNS, pl.String()),
-        columns=list(range(8)),
-        truncate_ragged_lines=True,
-    )
+    try:
+        rows = pl.read_csv(
+            b"\t" * 9 + b"\n" + block,  # a first row that fixes the number of columns
+            has_header=False,
+            separator="\t",
+            quote_char=None,
+            schema=dict.fromkeys(_COLUMNS, pl.String()),
+            columns=list(range(8)),
+            truncate_ragged_lines=True,
+        )
+    except pl.exceptions.ComputeError as error:
+        raise InputError(
+            f"{file}, after line {first_line}: it mixes encodings. Save it as UTF-8."
+        ) from error
     rows = rows.with_columns(
         line=pl.int_range(pl.len()) + first_line - 1,
         number=pl.col("id").cast(pl.Int32, strict=False),
         parent=pl.col("head").cast(pl.Int32, strict=False),
     )
 
-    def refuse(broken: pl.DataFrame, problem: str) -> None:
-        if broken.height:
-            raise InputError(f"{file}, line {broken['line'][0]}: {problem}. Mend or remove it.")
+    def refuse(rows: pl.DataFrame, broken: pl.Series | Mask, problem: str) -> None:
+        if broken.any():
+            line = rows["line"].filter(broken)[0]
+            raise InputError(f"{file}, line {line}: {problem}. Mend or remove it.")
 
     # Comments, blank lines, multi-word tokens and empty nodes have no place in the basic tree.
-    others = rows.select("id", "form", "line", "number").filter(pl.col("number").is_null())
+    is_token = rows["number"].is_not_null()
+    others = rows["id", "form", "line"].filter(~is_token)
     harmless = (
-        pl.col("id").str.contains(r"^\s*(#|$)|^\d+[-.]\d+$").fill_null(pl.col("form").is_null())
+        others["id"].str.contains(r"^\s*(#|$)|^\d+[-.]\d+$").fill_null(others["form"].is_null())
     )
-    refuse(others.filter(~harmless), "expected a token with ten tab-separated columns")
-    rows = rows.filter(pl.col("number").is_not_null())
-    refuse(rows.filter(pl.col("deprel").is_null()), "expected ten tab-separated columns")
-    refuse(rows.filter(pl.col("parent").is_null()), "HEAD is not a number, so there is no parse")
+    refuse(others, ~harmless, "expected a token with ten tab-separated columns")
+    rows = rows.drop("id", "head").filter(is_token)
+    refuse(rows, rows["deprel"].is_null(), "expected ten tab-separated columns")
+    refuse(rows, rows["parent"].is_null(), "HEAD is not a number, so there is no parse")
     number, parent = rows["number"].to_numpy(), rows["parent"].to_numpy()
-    in_order = (number == 1) | (np.diff(number, prepend=0) == 1)
-    refuse(rows.filter(~in_order), "token ids must count up from 1")
+    refuse(
+        rows, (number != 1) & (np.diff(number, prepend=0) != 1), "token ids must count up from 1"
+    )
     sentence = np.cumsum(number == 1) - 1
     outside = (parent < 0) | (parent > np.bincount(sentence)[sentence])
-    refuse(rows.filter(outside), "HEAD is not a token of this sentence")
+    refuse(rows, outside, "HEAD is not a token of this sentence")
 
-    rows = rows.with_columns(pl.col("form", "upos", "xpos", "feats").fill_null("_"))
-    tag = rows["xpos"].replace_strict(PENN_TAGS, default=0, return_dtype=pl.Int8).to_numpy().copy()
-    tag[tag == 0] = _codes(rows["xpos", "upos", "feats"].filter(tag == 0), tag_code)
+    tag = (
+        rows["xpos"]
+        .cast(pl.Enum(list(PENN_TAGS)), strict=False)
+        .to_physical()
+        .fill_null(len(PENN_TAGS))
+    )
+    tags = np.array([*PENN_TAGS.values(), 0], np.int8)[tag.to_numpy()]
+    unsettled = (tags == 0) & rows["upos"].is_in(_TELLING).fill_null(False).to_numpy()
+    tags[unsettled] = _codes(
+        rows["xpos", "upos", "feats"].filter(unsettled).fill_null(""), tag_code
+    )
+    labels = rows["deprel"].unique()
+    deps = np.array([dep_code(label) for label in labels], np.int8)
     place = np.arange(rows.height)
     tokens = Tokens(
-        form=rows["form"],
-        tag=tag,
-        dep=_codes(rows.select("deprel"), dep_code),
+        form=rows["form"].fill_null(""),
+        tag=tags,
+        dep=deps[rows["deprel"].cast(pl.Enum(labels)).to_physical().to_numpy()],
         head=np.where(parent == 0, place, place + parent - number),
-        lemma=rows["lemma"].replace("_", None),
+        lemma=rows["lemma"],
     )
     return tokens, rows.select("line", sentence=pl.Series(sentence))
 
 
 def count(shard: Shard, examples: bool) -> Tally:
-    tokens, places = read(str(shard.records[0]), shard.file, shard.lines[0])
+    (block,) = shard.records
+    assert isinstance(block, bytes)
+    tokens, places = read(block, shard.file, shard.lines[0])
     if places.is_empty():
         return Tally()
     pairs = extract(tokens)

@@ -87,7 +87,7 @@ def _work(
     total, done = sum(source.size for source, _ in sources) or 1, 0
     for source, role in sources:
         with source.stored() as raw:
-            digest = hashlib.file_digest(raw, "sha256").hexdigest()  # type: ignore[arg-type]
+            digest = hashlib.file_digest(raw, "sha256").hexdigest()  # type: ignore[call-overload]
         try:
             name, items = reader.open(source, role)
             file = FileRead(source.label, name, digest)

@@ -163,11 +163,15 @@ def _is_bare_tags(table: Table) -> bool:
     """Whether a headerless table's separators only part tags, with no id or owner before them."""
     if table.has_header or table.separator == "\t":
         return False
-    if any(re.search("[,;| ].*[,;| ]|[,;|]", cell) for cell in table.sample(len(table.columns) - 1)):
+    if any(
+        re.search("[,;| ].*[,;| ]|[,;|]", cell) for cell in table.sample(len(table.columns) - 1)
+    ):
         return False
     ids = table.sample(0)
     if len(table.columns) > 1 and all(re.search(r"\d", key) for key in ids):
-        raise table.source.error("cannot tell ids and owners from tags. Add a header: id,user,tags.")
+        raise table.source.error(
+            "cannot tell ids and owners from tags. Add a header: id,user,tags."
+        )
     return True
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
+from framekg.corpus import plain
 from framekg.corpus.docs import extract_docs
 from framekg.corpus.shards import Shard, Tally, tally
 from framekg.errors import InputError
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 PACKAGED = DATA / "parser"
 _UNUSED = ["ner", "lemmatizer", "senter", "textcat", "textcat_multilabel", "entity_linker"]
+_PIECE = 200  # characters; short documents keep the parser's batches wide
 _BATCH_TOKENS = 8_000
 _MAX_VOCABULARY = 500_000  # spaCy remembers every word; past this the pipeline is loaded afresh
 
@@ -48,13 +50,12 @@ def load(name: str | None) -> "Language":
             layer.ops = ops if isinstance(layer.ops, NumpyOps) else layer.ops
     tokenizer: Any = nlp.tokenizer
     tokenizer.max_cache_size = _MAX_VOCABULARY
-    if name is None:  # these are worked out for every new word, and the packaged model reads none
+    if name is None:  # each attribute is worked out for every new word, so keep those it reads
         from spacy.attrs import LANG, LOWER, NORM, SHAPE, SUFFIX
 
-        getters = nlp.vocab.lex_attr_getters
-        nlp.vocab.lex_attr_getters = {
-            key: getters[key] for key in (LANG, LOWER, NORM, SHAPE, SUFFIX)
-        }
+        vocab: Any = nlp.vocab
+        read = (LANG, LOWER, NORM, SHAPE, SUFFIX)
+        vocab.lex_attr_getters = {key: vocab.lex_attr_getters[key] for key in read}
     return nlp
 
 
@@ -91,6 +92,7 @@ def _run_packaged(nlp: "Language", docs: list["Doc"]) -> None:
         step = parser.model.predict(batch)
         while unfinished:
             unfinished = parser.transition_states(unfinished, step.predict(unfinished))
+        step.clear_memory()
         parser.set_annotations(batch, states)
 
 
@@ -106,7 +108,9 @@ def annotate(docs: list["Doc"], parser: str | None) -> list["Doc"]:
 
 def count(shard: Shard, parser: str | None, examples: bool) -> Tally:
     nlp = load(parser)
-    repeats = Counter(text for text in shard.records if isinstance(text, str) and text.strip())
+    records = zip(shard.lines, map(str, shard.records), strict=True)
+    pieces = [piece for line, text in records for piece in plain.pieces(line, text, _PIECE)]
+    repeats = Counter(text for _, text in pieces if text.strip())
     if not repeats:
         return Tally()
     texts = list(repeats)
@@ -115,7 +119,7 @@ def count(shard: Shard, parser: str | None, examples: bool) -> Tally:
     pairs = extract_docs(docs, examples)
     pairs = pairs.with_columns(count=pl.Series(list(repeats.values())).gather(pairs["doc"]))
     if examples:
-        first = dict(zip(reversed(shard.records), reversed(shard.lines), strict=True))
+        first = {text: line for line, text in reversed(pieces)}
         lines = [
             first[texts[doc]] + texts[doc].count("\n", 0, offset)
             for doc, offset in pairs.select("doc", "offset").iter_rows()
@@ -123,4 +127,4 @@ def count(shard: Shard, parser: str | None, examples: bool) -> Tally:
         pairs = pairs.with_columns(line=pl.Series(lines, dtype=pl.Int64))
     if len(nlp.vocab) > _MAX_VOCABULARY:
         load.cache_clear()
-    return tally(pairs, shard.modality, repeats.total())
+    return tally(pairs, shard.modality, len(shard.records))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import pairwise
 
 from framekg.corpus.shards import Shard
 from framekg.corpus.sources import MAX_RECORD, NotACorpusError, Source
@@ -12,8 +13,9 @@ from framekg.lexicon.tables import scan
 Record = tuple[int, str]
 SHARD_CHARACTERS = 200_000
 _SHARD_RECORDS = 100_000
-_PIECE = 5_000  # a longer paragraph is parsed in pieces, cut between sentences
+_PIECE = 5_000  # how far a sentence end is looked for
 _SENTENCE_END = r"""[.!?]["'”’)\]]*"""
+_SURE_END = re.compile(rf"""[a-z]{{4}}{_SENTENCE_END}\s(?=["“‘]?[A-Z])""")
 _FUNCTION_WORDS = (
     "that this with from they them their these those what which when where while would could "
     "should shall your into onto than whom whose because until unless although upon without "
@@ -24,7 +26,7 @@ _FUNCTION_WORDS = (
 def wrap_width(head: str) -> int | None:
     """The width at which a text is hard-wrapped, or None if each line is a unit of its own."""
     lines = [line.strip() for line in head.split("\n")]
-    broken = [line for line, after in zip(lines, lines[1:], strict=False) if line and after]
+    broken = [line for line, after in pairwise(lines) if line and after]
     if not broken:
         return None
     lengths = sorted(len(line) for line in lines if line)
@@ -73,14 +75,21 @@ def _tidy(text: str) -> str:
     )
 
 
-def _pieces(line: int, text: str) -> Iterator[Record]:
+def pieces(line: int, text: str, size: int) -> Iterator[Record]:
+    """Cut at the first sure sentence end after `size` characters; a text without any,
+    at a space."""
     start = 0
-    while len(text) - start > _PIECE:
-        window = text[start : start + _PIECE]
-        cuts = [end.end() for end in re.finditer(rf"(?<=[a-z]{{3}}){_SENTENCE_END}\s", window)]
-        cut = cuts[-1] if cuts else window.rfind(" ") + 1 or _PIECE
-        yield line, window[:cut].rstrip()
-        line, start = line + window.count("\n", 0, cut), start + cut
+    while len(text) - start > size:
+        end = _SURE_END.search(text, start + size, start + size + _PIECE)
+        if not end and len(text) - start <= size + _PIECE:
+            break
+        cut = (
+            end.end()
+            if end
+            else text.rfind(" ", start + size, start + size + _PIECE) + 1 or start + size + _PIECE
+        )
+        yield line, text[start:cut].rstrip()
+        line, start = line + text.count("\n", start, cut), cut
     yield line, text[start:]
 
 
@@ -108,7 +117,7 @@ def shards(source: Source, records: Iterable[Record], modality: str) -> Iterator
     def groups() -> Iterator[tuple[list[str], list[int]]]:
         texts, lines, seen, size = list[str](), list[int](), set[str](), 0
         for start, record in records:
-            for line, text in _pieces(start, _tidy(record)):
+            for line, text in pieces(start, _tidy(record), SHARD_CHARACTERS):
                 texts.append(text)
                 lines.append(line)
                 size += len(text) if text not in seen else 0

@@ -78,14 +78,16 @@ class _Clauses:
         return self.words(at).is_in(list(words)).fill_null(False).to_numpy()
 
     def lemmas(self, at: Indices, pos: str) -> pl.Series:
-        given = self.tokens.lemma
+        given = pl.repeat(None, len(at), dtype=pl.String, eager=True)
+        if self.tokens.lemma is not None:
+            given = self.tokens.lemma.gather(at).str.to_lowercase()
+            if (given != "_").fill_null(False).all():
+                return given
         words = pl.DataFrame(
             {
                 "form": self.tokens.form.gather(at),
                 "inflected": ~np.isin(self.tag[at], (Tag.NOUN, Tag.BASE)),
-                "given": pl.Series([None] * len(at), dtype=pl.String)
-                if given is None
-                else given.gather(at).str.to_lowercase(),
+                "given": given.replace("_", None),
             }
         )
         missing = words.filter(pl.col("given").is_null()).select("form", "inflected").unique()
@@ -100,7 +102,7 @@ class _Clauses:
         return joined.select(pl.coalesce("given", "found")).to_series()
 
     def transitive(self, verbs: Indices) -> Mask:
-        return self.lemmas(verbs, "v").is_in(wordnet.transitive_verbs()).to_numpy()
+        return self.lemmas(verbs, "v").is_in(wordnet.transitive_verbs().implode()).to_numpy()
 
     def _second_case(self) -> Indices:
         """The "of" of "out of", for the noun that it marks."""
@@ -259,7 +261,7 @@ def _arguments(clauses: _Clauses) -> Indices:
     agent[agent] = clauses.among(clauses.case[obliques[agent]], ["by"])
     agents, obliques = obliques[agent], obliques[~agent]
     gaps, stranded = _gaps(clauses, referent)
-    found = np.concatenate(
+    found: Indices = np.concatenate(
         [
             rows(verbs, subject[verbs], np.where(clauses.passive[verbs], demoted, SUBJECT)),
             rows(*_objects(clauses), OBJECT),

@@ -18,6 +18,7 @@ from pathlib import Path, PurePath
 from typing import IO, cast
 
 import chardet
+import numpy as np
 
 from framekg.errors import InputError
 from framekg.files import PathLike
@@ -136,19 +137,28 @@ class Source:
                     raise self.too_long(number)
                 yield line
 
-    def blocks(self, size: int, boundary: str = "\n\n") -> Iterator[tuple[int, str]]:
-        """Pieces of about `size` characters that end with `boundary`, and their first lines."""
-        line, rest = 1, ""
-        with self.text() as text:
-            while more := text.read(size):
-                block, found, rest = (rest + more).rpartition(boundary)
-                if len(rest) > MAX_RECORD:
-                    raise self.too_long(line + block.count("\n"))
-                if found:
-                    yield line, block
-                    line += block.count("\n") + boundary.count("\n")
-        if rest.strip():
-            yield line, rest
+    def _utf8(self, size: int) -> Iterator[bytes]:
+        """The text as UTF-8 with line feeds, which spares a file that is so the round trip."""
+        if self.encoding == "utf-8" and b"\r" not in self.start(100_000):
+            with self.open() as stream:
+                yield from iter(lambda: stream.read(size), b"")
+        else:
+            with self.text() as text:
+                yield from iter(lambda: text.read(size).encode(), b"")
+
+    def blocks(self, size: int, opening: bytes) -> Iterator[tuple[int, bytes]]:
+        """Pieces of about `size` bytes, cut before lines that start so, and their first lines."""
+        line, rest = 1, b""
+        for more in self._utf8(size):
+            cut = more.rfind(b"\n" + opening) + 1
+            if cut:
+                block, rest = b"".join([rest, memoryview(more)[:cut]]), b""
+                yield line, block
+                line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            rest += more[cut:]
+            if len(rest) > MAX_RECORD:
+                raise self.too_long(line)
+        yield line, rest
 
 
 def _hidden(parts: tuple[str, ...]) -> bool:

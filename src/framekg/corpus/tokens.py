@@ -63,7 +63,7 @@ _PENN = {
     Tag.PRESENT_PARTICIPLE: "VBG",
     Tag.PAST_PARTICIPLE: "VBN",
 }
-_UNIVERSAL = {
+UNIVERSAL_TAGS = {
     "NOUN": Tag.PLURAL,
     "PROPN": Tag.NAME,
     "PRON": Tag.PRONOUN,
@@ -105,7 +105,7 @@ def tag_code(penn: str, universal: str = "", features: str = "") -> Tag:
     """The Penn tag decides where there is one, as it is the finer of the two."""
     if penn.upper() in PENN_TAGS:
         return PENN_TAGS[penn.upper()]
-    tag = _UNIVERSAL.get(universal.upper(), Tag.OTHER)
+    tag = UNIVERSAL_TAGS.get(universal.upper(), Tag.OTHER)
     if tag == Tag.FINITE:
         if "VerbForm=Part" in features and "Tense=Past" in features:
             return Tag.PAST_PARTICIPLE

@@ -1,1 +1,1 @@
-"""How often the roles, frames, scores and clusters are right; docs/figures.md defines each measure."""
+"""How often roles, frames, scores and clusters are right; docs/figures.md defines each measure."""

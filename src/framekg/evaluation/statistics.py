@@ -31,7 +31,8 @@ def spearman(rows: pl.DataFrame) -> float | None:
 def calibration_error(rows: pl.DataFrame) -> float:
     """Expected calibration error: Σ_b (n_b / n) |mean `right` − mean `confidence`| over ten bins.
 
-    >>> calibration_error(pl.DataFrame({"confidence": [0.75, 0.75, 0.25, 0.25], "right": [1, 1, 1, 0]}))
+    >>> rows = {"confidence": [0.75, 0.75, 0.25, 0.25], "right": [1, 1, 1, 0]}
+    >>> calibration_error(pl.DataFrame(rows))
     0.25
     """
     counts = rows["count"].to_numpy() if "count" in rows.columns else np.ones(rows.height)
@@ -46,7 +47,8 @@ def b_cubed(rows: pl.DataFrame) -> pl.DataFrame:
     """Each verb's B-cubed `precision` and `recall` (Bagga and Baldwin 1998), from rows of `verb`,
     `group` and `frame`. Two verbs belong together if they share a frame.
 
-    >>> f1(b_cubed(pl.DataFrame({"verb": ["buy", "sell"], "group": [1, 2], "frame": ["Trade"] * 2})))
+    >>> rows = {"verb": ["buy", "sell"], "group": [1, 2], "frame": ["Trade", "Trade"]}
+    >>> f1(b_cubed(pl.DataFrame(rows)))
     0.6666666666666666
     """
     verbs = rows.select("verb", "group", "frame").with_columns(

@@ -55,7 +55,8 @@ def named_by_cluster(gold: pl.DataFrame, tables: Tables) -> pl.DataFrame:
 
 
 def named_in_graph(gold: pl.DataFrame, tables: Tables, modality: str) -> pl.DataFrame:
-    """Each filler with the published role, if any, of its verb, slot and one of its noun's clusters.
+    """Each filler with the published role, if any, of its verb, slot and one of its
+    noun's clusters.
     It is `covered` if that role names an element of the filler's frame."""
     roles = tables["roles"].filter("published", modality=modality).drop_nulls("element")
     roles = roles.select(*ROLE_KEYS, "confidence", named_frame="frame", named="element")
@@ -102,7 +103,7 @@ def rivals(gold: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
             else []
         )
         free = [other for other in near if (verb, other) not in attested] or [noun]
-        return free[rng.integers(len(free))]
+        return str(free[rng.integers(len(free))])
 
     distinct = gold.select(PAIR).unique().sort(PAIR)
     return distinct.with_columns(
@@ -179,7 +180,8 @@ def at_ten(tables: Tables, modality: str, verbs: pl.Series) -> pl.DataFrame:
 
 
 def setting_roles(tables: Tables, modality: str, verbs: pl.Series) -> pl.DataFrame:
-    """For each verb, how many of its published associations have a role named Place, Time or Instrument."""
+    """For each verb, how many of its published associations have a role named Place,
+    Time or Instrument."""
     roles = tables["roles"].filter(
         "published", col("element").is_in(["Place", "Time", "Instrument"]), modality=modality
     )

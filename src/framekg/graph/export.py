@@ -147,9 +147,7 @@ def export(
             "Export it whole, or build again."
         )
 
-    tables = {
-        name: graph.table(name) for name in TABLES
-    }
+    tables = {name: graph.table(name) for name in TABLES}
     keep = pl.lit(True) if ending in (".csv", ".tsv", ".parquet") else col("published")
     if min_confidence is not None:
         sure = col("confidence") >= min_confidence

@@ -16,7 +16,8 @@ _CELLS_A_BLOCK = 500_000
 
 @dataclass(frozen=True)
 class RoleMatrix:
-    """(verbs, roles), stored by column. Plain numpy, as importing scipy takes longer than a command may."""
+    """(verbs, roles), stored by column. Plain numpy, as importing scipy takes longer
+    than a command may."""
 
     verbs: pl.Series
     roles: pl.Series
@@ -76,7 +77,7 @@ def all_pairs(matrix: RoleMatrix, measure: str, least: float = 0) -> pl.DataFram
     """verb, other and the measure, for each pair that shares a role and reaches `least`."""
     size, sizes = len(matrix.verbs), matrix.sizes(measure)
     # Roles are few, so a block of the product is dense; counts are exact in single precision.
-    weights = matrix.dense(np.arange(size), measure).astype(
+    weights: NDArray[Any] = matrix.dense(np.arange(size), measure).astype(
         np.float32 if measure == "jaccard" else np.float64
     )
     bounds = np.searchsorted(matrix.column, np.arange(len(matrix.roles) + 1))

@@ -29,7 +29,9 @@ class Graph:
     """
 
     def __init__(self, path: PathLike) -> None:
-        self.path = folder.locate(Path(path).absolute())
+        self.path = folder.locate(
+            Path(path).resolve() if Path(path).is_dir() else Path(path).absolute()
+        )
         self.manifest = None if self.path.is_file() else folder.read_manifest(self.path)
         self.rdf_path = self.path / folder.TURTLE if self.manifest else self.path
         self._tables: dict[str, pl.DataFrame] = {}
@@ -235,8 +237,11 @@ class Graph:
         )
         best = rows.select(Selection.__dataclass_fields__.keys()).head(_VERBS_OF_A_NOUN).collect()
         memberships = self.table("memberships").filter(noun=lemma)["cluster", "weight"]
+        count, synset = self.table("nouns").filter(noun=lemma)["count", "synset"].row(0)
         return Noun(
-            *self.table("nouns").filter(noun=lemma)["noun", "count", "synset"].row(0),
+            lemma,
+            count,
+            synset,
             tuple((self._clusters[cluster], weight) for cluster, weight in memberships.iter_rows()),
             tuple(Selection(*row) for row in best.iter_rows()),
         )

@@ -43,7 +43,8 @@ def opened(path: Path) -> Iterator[tuple[IO[bytes], RdfFormat]]:
     form = (FORMATS | _ALSO_READ).get(ending(path))
     if form is None:
         raise InputError(
-            f"{path} is not an RDF file: its name must end in {', '.join(FORMATS)}, or one of those and .gz."
+            f"{path} is not an RDF file: its name must end in {', '.join(FORMATS)}, or "
+            "one of those and .gz."
         )
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as stream:

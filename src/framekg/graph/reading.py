@@ -33,9 +33,7 @@ class _Nodes:
             triples["object"].unique().to_frame().with_columns(text=col("object").cast(pl.String))
         )
         quoted = col("text").str.extract(r'(?s)^(".*")')
-        terms = terms.select(
-            "object", value=pl.coalesce(quoted.str.json_decode(pl.String), "text")
-        )
+        terms = terms.select("object", value=pl.coalesce(quoted.str.json_decode(pl.String), "text"))
         rows = triples.join(terms, on="object", maintain_order="left").select(
             "predicate", "value", node=col("subject").cast(pl.String)
         )

@@ -178,7 +178,8 @@ def syntax_error(text: str, message: str) -> QueryError:
     # The parser lists every character class that could follow, which helps nobody.
     expected = " ".join(re.sub(r",? \[.*", "", place[3], flags=re.DOTALL).split())[:200]
     return QueryError(
-        f"SPARQL syntax error at line {line}, column {column}: {expected}\n  {shown}\n  {'^':>{column - start}}"
+        f"SPARQL syntax error at line {line}, column {column}: {expected}\n  {shown}\n  "
+        f"{'^':>{column - start}}"
     )
 
 

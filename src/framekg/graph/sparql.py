@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode
@@ -212,11 +213,7 @@ def with_prefixes(text: str) -> str:
     """Declare those of our prefixes that the query uses and does not declare itself."""
     words = [token[0] for token in tokens(text)]
     used = {word.partition(":")[0] for word in words if ":" in word}
-    own = {
-        name.removesuffix(":")
-        for word, name in zip(words, words[1:], strict=False)
-        if word.upper() == "PREFIX"
-    }
+    own = {name.removesuffix(":") for word, name in pairwise(words) if word.upper() == "PREFIX"}
     return (
         "".join(
             f"PREFIX {name}: <{PREFIXES[name]}> " for name in sorted(used & PREFIXES.keys() - own)

@@ -91,7 +91,8 @@ class _Connection:
         where = f"{_shown(response.url)} answered {response.status_code}"
         if response.status_code in (401, 403):
             raise StoreError(
-                f"{where}. Set FRAMEKG_USER and FRAMEKG_PASSWORD, or FRAMEKG_TOKEN; a query also needs --auth."
+                f"{where}. Set FRAMEKG_USER and FRAMEKG_PASSWORD, or FRAMEKG_TOKEN; a "
+                "query also needs --auth."
             )
         if response.is_redirect:
             raise StoreError(f"{where}, a redirect. Give the address that it leads to.")
@@ -101,7 +102,9 @@ class _Connection:
             )
         return response
 
-    def _post(self, address: httpx.URL, text: str, graph: str | None, accept: str) -> httpx.Response:
+    def _post(
+        self, address: httpx.URL, text: str, graph: str | None, accept: str
+    ) -> httpx.Response:
         fields = {"query": text} | ({"default-graph-uri": graph} if graph else {})
         response = self.check(self.send("POST", address, data=fields, headers={"Accept": accept}))
         if "X-SQL-State" in response.headers:
@@ -110,7 +113,9 @@ class _Connection:
 
     def _triples(self, address: httpx.URL, text: str, graph: str | None, form: str) -> Triples:
         response = self._post(address, text, graph, "application/n-triples, text/turtle;q=0.9")
-        triples = [quad.triple for quad in pyoxigraph.parse(response.content, pyoxigraph.RdfFormat.TURTLE)]
+        triples = [
+            quad.triple for quad in pyoxigraph.parse(response.content, pyoxigraph.RdfFormat.TURTLE)
+        ]
         size = len(triples if form == "CONSTRUCT" else {triple.subject for triple in triples})
         if size and response.headers.get("Server", "").startswith("Virtuoso"):
             # Virtuoso cuts a graph with no header, so see if it would cut a table of that size.
@@ -271,11 +276,13 @@ def push(
             before = triples()
         except (StoreError, QueryError) as error:
             raise StoreError(
-                f"Nothing was loaded, as the store's triples cannot be counted. {error} --query-url sets that address."
+                f"Nothing was loaded, as the store's triples cannot be counted. {error} "
+                "--query-url sets that address."
             ) from None
         if before and not replace:
             raise StoreError(
-                f"{name or 'The default graph'} has {before:,} triples already. Give --replace to replace them."
+                f"{name or 'The default graph'} has {before:,} triples already. Give "
+                "--replace to replace them."
             )
         report("Converting to N-Triples", 0)
         rdf.write_ntriples(graph.rdf_path, file := Path(scratch, "graph.nt"))
@@ -300,6 +307,7 @@ def push(
         for line in odd.collect()["line"]:
             if not connection.query(endpoint, f"ASK {{ {scope} {{ {line} }} }}", None):
                 raise StoreError(
-                    f"The store changed an IRI while loading: it lacks {line} Do not use that graph."
+                    f"The store changed an IRI while loading: it lacks {line} Do not use "
+                    "that graph."
                 )
     return name, expected

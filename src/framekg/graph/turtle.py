@@ -35,12 +35,12 @@ def text(value: pl.Expr, language: str = "") -> pl.Expr:
 
 def decimal(value: pl.Expr, places: int = 4) -> pl.Expr:
     """Rounded, without an exponent or trailing zeros."""
-    scaled = (value * 10**places).round().cast(pl.Int64)
-    sign = pl.when(scaled < 0).then(pl.lit("-")).otherwise(pl.lit(""))
-    fraction = (
+    scaled: pl.Expr = (value * 10**places).round().cast(pl.Int64)
+    sign: pl.Expr = pl.when(scaled < 0).then(pl.lit("-")).otherwise(pl.lit(""))
+    fraction: pl.Expr = (
         (scaled.abs() % 10**places).cast(pl.String).str.zfill(places).str.strip_chars_end("0")
     )
-    return sign + (scaled.abs() // 10**places).cast(pl.String) + "." + fraction.str.pad_end(1, "0")
+    return pl.format("{}{}.{}", sign, scaled.abs() // 10**places, fraction.str.pad_end(1, "0"))
 
 
 def several(terms: pl.Expr) -> pl.Expr:

@@ -1,4 +1,4 @@
-"""The default clustering: Ward's method on noun vectors, and a second cluster for a second sense."""
+"""The default clustering: Ward's method, and a second cluster for a noun's second sense."""
 
 import numpy as np
 import polars as pl

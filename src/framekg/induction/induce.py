@@ -183,7 +183,8 @@ def memberships(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def in_modality(pairs: Pairs, modality: str, method: str) -> Pairs:
-    """One modality's pairs with their `evidence`. The paper adds text and visual counts as they are."""
+    """One modality's pairs with their `evidence`. The paper adds text and visual
+    counts as they are."""
     if modality != "combined":
         return pairs.filter(modality=modality).with_columns(
             evidence=pl.col("count").cast(pl.Float64)

@@ -79,7 +79,7 @@ class _Scorer:
                 counts = self.counts(by_slot.get((slot, preposition), self.pairs.clear()))
             share = (counts.sum(axis=0) + 2000 * self.share) / (counts.sum() + 2000)
             smoothed = [one**0.75 / np.sum(one**0.75) for one in (share, self.share)]
-            totals = counts.sum(axis=1)
+            totals: NDArray[Any] = counts.sum(axis=1)
             for (verb,), group in of_slot.group_by("verb"):
                 nouns = group["noun"].to_numpy()
                 alike = np.exp(10 * (self.verb_meanings @ self.verb_meanings[verb] - 1))

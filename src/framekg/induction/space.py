@@ -42,7 +42,8 @@ def contexts(
         cells["evidence"].cast(pl.Float64).to_numpy(),
         (cells["row"].to_numpy(), cells["column"].to_numpy()),
     )
-    return sparse.csr_array(entries, shape=(len(words), kinds.height)).astype(np.float32)
+    summed: Sparse = sparse.csr_array(entries, shape=(len(words), kinds.height)).astype(np.float32)
+    return summed
 
 
 def informative(counts: Sparse) -> Sparse:

@@ -12,6 +12,7 @@ from scipy.sparse.linalg import eigsh
 
 Doubles = NDArray[np.float64]
 RESTARTS = 8
+_IN_CACHE = 120_000  # pairs of cells handled at once
 _DENSE_SOLVER_UP_TO = 4_000
 
 
@@ -30,7 +31,7 @@ def jensen_shannon(counts: "sparse.csr_array[Any]") -> Doubles:
     columns.sort_indices()
     noun = columns.indices.astype(np.intp)
     share = columns.data / columns.sum(axis=1)[noun]
-    entropy = share * np.log(share)
+    cells = share + 1j * share * np.log(share)  # p and p ln p side by side, fetched at once
     # The entries that follow one in its column belong to the later nouns that share its feature.
     followers = np.repeat(columns.indptr[1:], np.diff(columns.indptr)) - np.arange(len(noun)) - 1
     entries = np.split(
@@ -38,18 +39,21 @@ def jensen_shannon(counts: "sparse.csr_array[Any]") -> Doubles:
     )
     divergence = np.zeros((size, size))
 
-    def fill(row: int) -> None:
-        own = entries[row]
+    def shared_sum(own: NDArray[np.intp]) -> Doubles:
         lengths = followers[own]
         others = np.repeat(own + 1 - (np.cumsum(lengths) - lengths), lengths)
         others += np.arange(len(others))
-        both = share.take(others)
-        both += np.repeat(share[own], lengths)
-        terms = np.log(both)
-        terms *= both
-        terms -= entropy.take(others)
-        terms -= np.repeat(entropy[own], lengths)
-        later = np.log(2) - 0.5 * np.bincount(noun.take(others), terms, size)[row + 1 :]
+        both = np.repeat(cells[own], lengths)
+        both += cells.take(others)
+        total = both.real.copy()
+        terms = np.log(total)
+        terms *= total
+        terms -= both.imag
+        return np.asarray(np.bincount(noun.take(others), terms, size))
+
+    def fill(row: int) -> None:
+        parts = np.array_split(entries[row], followers[entries[row]].sum() // _IN_CACHE + 1)
+        later = np.log(2) - 0.5 * np.sum([*map(shared_sum, parts)], axis=0)[row + 1 :]
         divergence[row, row + 1 :] = divergence[row + 1 :, row] = np.maximum(later, 0)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:

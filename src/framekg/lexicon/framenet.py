@@ -26,7 +26,8 @@ def units(held_out: Collection[str] = ()) -> pl.DataFrame:
 
 
 def verb_frames(held_out: Collection[str] = ()) -> pl.DataFrame:
-    """verb, frame, and its `annotated` sentences, of which `in_running_text` were not hand-picked."""
+    """verb, frame, and its `annotated` sentences, of which `in_running_text` were not
+    hand-picked."""
     verbs = units(held_out).filter(pos="v").rename({"lemma": "verb"})
     counts = pl.col("annotated", "in_running_text").sum()
     return verbs.group_by("verb", "frame").agg(counts).sort("verb", "frame")

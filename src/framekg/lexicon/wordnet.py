@@ -17,11 +17,11 @@ def senses(pos: str) -> pl.DataFrame:
 
 
 @cache
-def transitive_verbs() -> list[str]:
+def transitive_verbs() -> pl.Series:
     """Verbs that can take an object in most of their uses."""
     synsets = scan("synsets").filter("transitive").select("synset").collect()
     shares = senses("v").join(synsets, on="synset").group_by("lemma").agg(pl.col("share").sum())
-    return sorted(shares.filter(pl.col("share").round(6) >= 0.6)["lemma"].to_list())
+    return shares.filter(pl.col("share").round(6) >= 0.6)["lemma"]
 
 
 @cache

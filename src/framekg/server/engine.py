@@ -71,12 +71,14 @@ class Engine:
                 if time.monotonic() > deadline:
                     raise HTTPException(
                         503,
-                        f"The query was stopped at the time limit of {self._timeout:g} s. Narrow it, or add LIMIT.",
+                        f"The query was stopped at the time limit of {self._timeout:g} s. "
+                        "Narrow it, or add LIMIT.",
                     )
                 if self._resident(worker) + file.stat().st_size > self._memory << 20:
                     raise HTTPException(
                         503,
-                        f"The query was stopped at the memory limit of {self._memory} MB. Narrow it, or add LIMIT.",
+                        f"The query was stopped at the memory limit of {self._memory} MB. "
+                        "Narrow it, or add LIMIT.",
                     )
                 if await gone():
                     raise HTTPException(400, "The client left.")

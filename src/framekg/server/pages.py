@@ -232,10 +232,12 @@ def _subgraph(kind: str, values: dict[str, Any]) -> str:
         one = values["association"]
         ending = Literal(f"-{one.modality}-{one.cluster.id}")
         start, beside = (
-            f"?it fkg:verb <{PREFIXES['verb']}{slug(one.verb)}> FILTER (STRENDS(STR(?it), {ending}))",
+            f"?it fkg:verb <{PREFIXES['verb']}{slug(one.verb)}> FILTER (STRENDS(STR(?it), "
+            f"{ending}))",
             "?it fkg:role ?node",
         )
-    return f"CONSTRUCT {{ ?it ?p ?o . ?node ?q ?v }} {{ {{ {start} ?it ?p ?o }} UNION {{ {start} {beside} . ?node ?q ?v }} }}"
+    pattern = f"{{ {start} ?it ?p ?o }} UNION {{ {start} {beside} . ?node ?q ?v }}"
+    return f"CONSTRUCT {{ ?it ?p ?o . ?node ?q ?v }} {{ {pattern} }}"
 
 
 def _page(kind: str, view: View) -> Callable[[Request], Awaitable[Response]]:

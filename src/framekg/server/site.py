@@ -27,9 +27,9 @@ class Site:
     @cached_property
     def _names(self) -> list[tuple[str, Match]]:
         words = [
-            (kind, *row)
+            (kind, name, count)
             for kind in ("verb", "noun")
-            for row in self.graph.table(f"{kind}s")[kind, "count"].iter_rows()
+            for name, count in self.graph.table(f"{kind}s")[kind, "count"].iter_rows()
         ]
         named = [(name, (kind, name, count)) for kind, name, count in words]
         for frame, verbs in self.frames.items():  # found by any word of its name
