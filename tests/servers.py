@@ -98,7 +98,8 @@ def served(graph, *options):
     ) as process:
         yield process.stderr.readline().split()[-1].rstrip("/"), process
         process.terminate()
-        assert "Traceback" not in process.communicate()[1]
+        errors = process.communicate()[1]
+        assert "Traceback" not in errors, errors[-2000:]
 
 
 @contextmanager

@@ -71,7 +71,7 @@ def test_a_noun_with_two_senses_is_in_two_clusters(english):
 def test_verbs_that_framenet_lacks_get_up_to_three_predicted_frames(english):
     predicted = english.table("alignments").filter("predicted")
     assert predicted.group_by("verb").len()["len"].max() == 3
-    assert predicted.filter(verb="gobble up")["frame"][0] == "Ingestion"
+    assert predicted.filter(verb="drink up")["frame"][0] == "Ingestion"
 
 
 def test_scores_follow_plausibility(english):

@@ -67,8 +67,8 @@ def test_a_verbs_page_and_its_drawing(page, url):
     expect(page.get_by_role("link", name="Cutting in FrameNet")).to_have_attribute(
         "href", "https://framenet2.icsi.berkeley.edu/fnReports/data/frame/Cutting.xml"
     )
-    page.locator(".drawing").get_by_text("knife", exact=True).click()
-    expect(page).to_have_url(url + "/noun/knife")
+    page.locator(".drawing").get_by_text("bread", exact=True).first.click()
+    expect(page).to_have_url(url + "/noun/bread")
 
 
 def test_predicted_frames_look_different(page, url):

@@ -81,6 +81,8 @@ TWINS = {
     "utf16.txt": TEXT.encode("utf-16"),
     "utf16be.txt": TEXT.encode("utf-16-be"),
     "decomposed.txt": TEXT.replace("é", "e\u0301"),
+    "scraped.txt": f'<p class="a">{ONE.replace("é", "&eacute;")}</p>\n\x1b[1m{TWO}\x1b[0m\n'
+    + "\n" * 300,
     "indented.txt": f"\t{ONE}\n\t{TWO}\n",
     "a.txt.gz": gzip.compress(TEXT.encode()),
     "a.txt.bz2": bz2.compress(TEXT.encode()),
@@ -198,7 +200,7 @@ def test_any_word_survives_a_counts_file_and_files_add_up(ending, odd, tmp_path)
 
 
 def test_counts_as_a_spreadsheet_saves_them(tmp_path):
-    table = "Verb counts\nVerb;Slot;Noun;Count\nEat;Subject;Boy;1,0\n\neat;object; apple ;1\neat;object;pear;0\n"
+    table = "Verb counts\nVerb;Slot;Noun;Count\nEat;Subject;Boy;1,0\n\neat;object; apple ;1e+00\neat;object;pear;0\n"
     counts = read(tmp_path, "counts.csv", table)
     assert pairs(counts) == BOY_EATS
     assert counts.skipped == {"title lines above a table": 1, "counts of 0": 1}

@@ -161,7 +161,10 @@ def counting(*counts, asked=True, challenge=None):
 
 
 def test_a_load_that_lost_triples_or_changed_an_iri_fails(small):
-    with counting(0, 7) as (url, seen), pytest.raises(framekg.StoreError, match="holds 7 triples"):
+    with (
+        counting(0, 5, 7, 7) as (url, seen),
+        pytest.raises(framekg.StoreError, match="holds 7 triples"),
+    ):
         framekg.push(small, url + "/store")
     (upload,) = (request for request in seen if request.command == "PUT")
     assert "Transfer-Encoding" not in upload.headers

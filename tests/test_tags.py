@@ -39,6 +39,15 @@ def test_each_layout_gives_the_same_pairs(name, role, tmp_path):
     assert pairs(framekg.count(**{role: tmp_path / name})) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    "row",
+    ["eat,ice cream,girls\tp1", "p1\tann\teat,ice cream,girls\t2020", "p1;ann;eat,ice cream,girls"],
+)
+def test_with_no_header_the_tags_are_the_column_of_lists(row, tmp_path):
+    (tmp_path / "tags.tsv").write_text(row)
+    assert pairs(framekg.count(tags=tmp_path / "tags.tsv")) == EXPECTED
+
+
 def test_one_owners_identical_tag_set_counts_once(tmp_path):
     (tmp_path / "a.tsv").write_text(
         "1\tann\teat,cake\n" * 50 + "2\tbob\teat,cake\n3\t\teat,cake\n4\t\teat,cake\n5\tann\t\n"

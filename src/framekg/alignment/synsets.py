@@ -52,13 +52,16 @@ def _covering(members: pl.DataFrame) -> pl.DataFrame:
 
 
 def _most_typical(clusters: list[list[str]]) -> list[str]:
-    """Of each cluster's commonest nouns, the one nearest in meaning to the others."""
+    """Of each cluster's commonest nouns, the two nearest in meaning to the others: one alone would
+    read as a claim that the others are kinds of it."""
     meanings = vectors.nouns(nouns := sorted({noun for members in clusters for noun in members}))
     row, found = {noun: at for at, noun in enumerate(nouns)}, []
     for members in clusters:
         own = meanings[[row[noun] for noun in members]]
-        nearness = own @ own.mean(axis=0) - 0.012 * np.arange(len(members))
-        found.append(members[int(nearness.argmax())])
+        nearness = own @ own.mean(axis=0) - 0.025 * np.arange(len(members))
+        found.append(
+            "/".join(members[at] for at in sorted(np.argsort(-nearness, kind="stable")[:2]))
+        )
     return found
 
 
@@ -90,7 +93,7 @@ def name_clusters(
     )
     fit = (pl.col("covered") / pl.col("votes")) ** 1.5 * pl.col("merit")
     fit *= 1 + 0.25 * pl.col("place").is_not_null()  # the cluster's own word for its kind
-    # "Attribute" or "artifact" says less of a cluster than a typical member does.
+    # "Attribute" or "artifact" says less of a cluster than its typical members do.
     telling = (pl.col("generality") < 900) | pl.col("name").is_in(_BROAD_BUT_TELLING)
     telling &= pl.col("covered") / pl.col("votes") >= 0.4
     best = (

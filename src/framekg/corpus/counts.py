@@ -61,7 +61,9 @@ def checked(rows: pl.DataFrame, where: str) -> pl.DataFrame:
     rows = rows.with_columns(**{k: v for k, v in defaults.items() if k not in rows.columns})
     rows = rows.with_columns(*map(tidy_word, KEYS), pl.col("count").cast(pl.String))
     # "1.000" may be one or a thousand, so only one or two zeros count as decimals.
-    number = pl.col("count").str.extract(r"^\+?(\d+)(?:[.,]00?)?$").cast(pl.Int64, strict=False)
+    written = pl.col("count").str.extract(r"^\+?(\d+(?:[.,]00?)?|\d(?:[.,]\d+)?[eE]\+?\d+)$")
+    value = written.str.replace(",", ".").cast(pl.Float64, strict=False)
+    number = pl.when(value == value.round()).then(value).cast(pl.Int64, strict=False)
     word = f"a word of 1 to {MAX_WORD} characters"
     require(
         rows,

@@ -9,9 +9,10 @@ from typing import Literal
 import polars as pl
 
 from framekg.corpus import conllu, counts, markup, pictures, plain, rasp
+from framekg.corpus.delimited import heading
 from framekg.corpus.shards import Shard, Tally
 from framekg.corpus.sources import NotACorpusError, Source
-from framekg.corpus.tables import Table, heading, named_columns, open_table, scan_parquet
+from framekg.corpus.tables import Table, named_columns, open_table, scan_parquet
 
 Role = Literal["input", "captions", "tags"]
 Opened = tuple[str, Iterable[Shard | Tally]]  # the format's name, and the work to do
@@ -163,9 +164,7 @@ def _is_bare_tags(table: Table) -> bool:
     """Whether a headerless table's separators only part tags, with no id or owner before them."""
     if table.has_header or table.separator == "\t":
         return False
-    if any(
-        re.search("[,;| ].*[,;| ]|[,;|]", cell) for cell in table.sample(len(table.columns) - 1)
-    ):
+    if any(re.search("[,;|]| .* ", cell) for cell in table.sample(len(table.columns) - 1)):
         return False
     ids = table.sample(0)
     if len(table.columns) > 1 and all(re.search(r"\d", key) for key in ids):
@@ -177,6 +176,8 @@ def _is_bare_tags(table: Table) -> bool:
 
 def _tag_column(table: Table) -> int:
     named = table.find(pictures.TAG_COLUMNS)
+    lists = [at for at in range(len(table.columns)) if "," in "".join(table.sample(at))]
+    named = lists[0] if named is None and len(lists) == 1 else named
     if named is None and len(table.columns) > (1 if table.has_header else 3):
         raise table.source.error(
             f"cannot tell which column holds the tags. Give --column: {', '.join(table.columns)}."

@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from framekg.corpus.delimited import Row
 from framekg.corpus.shards import Shard
-from framekg.corpus.tables import Row, Table
+from framekg.corpus.tables import Table
 
 MAX_TAGS = 1_000  # Flickr allows 75
 PICTURES_A_SHARD = 25_000

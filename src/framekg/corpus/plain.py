@@ -1,5 +1,6 @@
 """Running text: paragraphs out of lines, shards out of paragraphs, and a check for English."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,11 @@ _SHARD_RECORDS = 100_000
 _PIECE = 5_000  # how far a sentence end is looked for
 _SENTENCE_END = r"""[.!?]["'”’)\]]*"""
 _SURE_END = re.compile(rf"""[a-z]{{4}}{_SENTENCE_END}\s(?=["“‘]?[A-Z])""")
+# What scraping and logging leave in text: HTML tags, colour codes and control characters.
+_MARKUP = re.compile(
+    r"</?[a-zA-Z]{1,10}(?: [^<>\n=]{1,30}=[^<>\n]{0,500})? ?/?>|\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f]"
+)
+_ENTITY = re.compile(r"&#?\w{2,8};")
 _FUNCTION_WORDS = (
     "that this with from they them their these those what which when where while would could "
     "should shall your into onto than whom whose because until unless although upon without "
@@ -63,6 +69,8 @@ def paragraphs(source: Source) -> Iterator[Record]:
 
 
 def _tidy(text: str) -> str:
+    if "<" in text or "&" in text or not text.isprintable():
+        text = _MARKUP.sub(" ", _ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
     if "\n" in text:
         text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
         text = re.sub(r"(?<=\w)-\n(\S+) ?", r"-\1\n", text)  # wrapped inside "well-known"

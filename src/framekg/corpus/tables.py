@@ -1,10 +1,8 @@
 """CSV, TSV, JSON Lines, JSON and Parquet as rows of text cells with their line numbers."""
 
 import csv
-import io
 import json
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -12,15 +10,10 @@ from itertools import islice
 
 import polars as pl
 
-from framekg.corpus.sources import MAX_RECORD, Source, single
+from framekg.corpus.delimited import Layout, Row, filled, find_layout, heading, split
+from framekg.corpus.sources import Source, single
 from framekg.files import PathLike
 from framekg.spreadsheet import unguard
-
-Row = tuple[int, Sequence[str]]
-_SEPARATORS = {"\t": "TSV", ",": "CSV", ";": "CSV", "|": "CSV"}
-_ENDINGS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
-_HEADER_WITHIN = 20
-_HEADING = re.compile(r"([^\W\d][\w.()/#-]*( [\w.()/#:-]+){0,2}:?)?")
 
 
 @dataclass
@@ -62,111 +55,20 @@ class Table:
         return next((self.columns.index(name) for name in names if name in self.columns), None)
 
 
-def heading(cell: str) -> str:
-    return re.sub(r"[\s_-]+", "_", cell.strip().lower())
-
-
-def _split(lines: Iterable[str], separator: str, quoted: bool) -> Iterator[Row]:
-    if quoted:
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
-        reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
-        line = 1
+def _delimited(source: Source, layout: Layout) -> Table:
+    def rows() -> Iterator[Row]:
         try:
-            for row in reader:
-                yield line, row
-                line = reader.line_num + 1
+            for line, row in filled(split(source.lines(), layout.separator, layout.quoted)):
+                if line >= layout.first_line:
+                    yield line, row
         except csv.Error as error:
-            raise csv.Error(str(error), line) from None
-    else:
-        for line, text in enumerate(lines, 1):
-            row = text.rstrip("\n").split(separator)
-            yield line, [_unquote(cell) for cell in row] if '"' in text else row
+            problem, line = error.args
+            raise source.error(f"a quote is not closed properly ({problem}).", line) from None
 
-
-def _unquote(cell: str) -> str:
-    whole = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in cell[1:-1].replace('""', "")
-    return cell[1:-1].replace('""', '"') if whole else cell
-
-
-def _filled(rows: Iterable[Row]) -> Iterator[Row]:
-    return ((line, row) for line, row in rows if any(map(str.strip, row)))
-
-
-def _first_rows(source: Source, separator: str) -> tuple[list[Row], bool]:
-    """The first rows, and whether they follow CSV's quoting. Most TSV files do not."""
-    rows: list[Row] = []
-    try:
-        rows.extend(islice(_filled(_split(io.StringIO(source.head), separator, True)), 200))
-    except csv.Error as error:
-        cut_short = "end of data" in error.args[0] and len(source.head) >= 100_000 and rows
-        if separator == "\t" and not cut_short:
-            return list(islice(_filled(_split(io.StringIO(source.head), "\t", False)), 200)), False
-    return rows, True
-
-
-def _trimmed(row: Sequence[str]) -> list[str]:
-    cells = list(row)
-    while cells and not cells[-1].strip():
-        cells.pop()
-    return cells
-
-
-def _delimited(source: Source, names: Collection[str], surely: bool) -> Table | None:
-    usual = _ENDINGS.get(source.ending)
-    heads = {mark: _first_rows(source, mark) for mark in _SEPARATORS if mark in source.head}
-    if usual and usual not in heads:
-        heads[usual] = _first_rows(source, usual)
-
-    def table(mark: str, first: int, columns: list[str], has_header: bool) -> Table:
-        head, quoted = heads[mark]
-        start = head[first][0] + has_header
-        # An id and a caption never span lines, but a caption may well open with a quote.
-        quoted = quoted and (mark != "\t" or has_header)
-
-        def rows() -> Iterator[Row]:
-            try:
-                for line, row in _filled(_split(source.lines(), mark, quoted)):
-                    if line >= start:
-                        yield line, row
-            except csv.Error as error:
-                problem, line = error.args
-                raise source.error(f"a quote is not closed properly ({problem}).", line) from None
-
-        return Table(source, _SEPARATORS[mark], columns, rows, has_header, first, mark)
-
-    headers = []
-    for mark, (head, _) in heads.items():
-        for at, (_, row) in enumerate(head[:_HEADER_WITHIN]):
-            cells = [heading(cell) for cell in _trimmed(row)]
-            known = sum(cell in names for cell in cells)
-            plain = all(_HEADING.fullmatch(cell.strip()) for cell in row)
-            full = sum(len(other) >= len(cells) for _, other in head[at:]) >= 0.9 * len(head[at:])
-            if known and (usual or (plain and full and (len(cells) > 1 or (surely and not at)))):
-                headers.append((known, len(cells), -at, mark, cells))
-    if headers:
-        _, _, above, mark, cells = max(headers)
-        return table(mark, -above, cells, True)
-
-    for mark, (head, _) in heads.items():
-        if not head or not (usual or mark == "\t" or surely):
-            continue
-        wide = [(at, row) for at, (_, row) in enumerate(head) if len(row) > 1]
-        if not wide or len(wide) < 0.9 * (len(head) - min(wide[0][0], 3)):
-            continue
-        width = Counter(len(row) for _, row in wide).most_common(1)[0][0]
-        keys = [row[0].strip() for _, row in wide if len(_trimmed(row)) > 1]
-        # Prose has commas and indenting tabs, but does not open each line with a one-word key.
-        keyed = any(keys) and sum(" " not in key for key in keys) >= 0.9 * len(keys)
-        even = sum(len(row) == width for _, row in wide) >= 0.9 * len(wide)
-        if keyed or (usual and even):
-            at, row = next((one for one in wide if len(_trimmed(one[1])) > 1), wide[0])
-            if all(
-                re.fullmatch(r"[^\W\d][^\d\s.,]*( \S+)?|", cell.strip()) for cell in row
-            ) and any(re.search(r"\d|\S+ \S+ \S", cell) for _, other in wide[1:] for cell in other):
-                return table(mark, at, [heading(cell) for cell in _trimmed(row)], True)
-            width = min(width, max(len(_trimmed(row)) for _, row in wide))
-            return table(mark, at, [str(number + 1) for number in range(width)], False)
-    return table(usual, 0, ["1"], False) if usual and heads[usual][0] else None
+    name = "TSV" if layout.separator == "\t" else "CSV"
+    return Table(
+        source, name, layout.columns, rows, layout.has_header, layout.titles, layout.separator
+    )
 
 
 def _text(value: object) -> str:
@@ -258,7 +160,8 @@ def open_table(source: Source, names: Collection[str], *, surely: bool = False) 
         r'\s*(\[\s*)?{\s*"', source.head
     ):
         return _json_table(source)
-    return _delimited(source, names, surely)
+    layout = find_layout(source, names, surely)
+    return _delimited(source, layout) if layout else None
 
 
 def named_columns(

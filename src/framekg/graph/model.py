@@ -231,7 +231,7 @@ class Graph:
             named = self.scan("roles").filter(pl.col("nouns").list.contains(lemma))
             seen = named.select(*keys, count=pl.lit(None, pl.Int64)).unique()
         weights = self.scan("associations").filter(pl.col("weight") > 0, modality=self.modality())
-        strength = pl.col("count").fill_null(1) * pl.col("weight").sqrt()
+        strength = pl.col("count").fill_null(1) ** 0.7 * pl.col("weight")
         rows = seen.join(weights.select("verb", "cluster", "weight"), on=["verb", "cluster"]).sort(
             -strength, *keys
         )

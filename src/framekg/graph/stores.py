@@ -6,6 +6,7 @@ Virtuoso can damage a load or cut a result while answering 200, so no status is 
 import os
 import re
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import pairwise
@@ -296,7 +297,11 @@ def push(
         headers = {"Content-Type": "text/turtle", "Content-Length": str(upload.size)}
         connection.check(connection.send("PUT", target, content=upload, headers=headers))
         report("Counting the triples", 1)
-        if (after := triples()) != expected:
+        earlier, after = -1, triples()
+        while earlier < after < expected:  # a store may still be committing after it has answered
+            time.sleep(1)
+            earlier, after = after, triples()
+        if after != expected:
             raise StoreError(
                 f"The store accepted the load but holds {after:,} triples, not {expected:,}. "
                 "Do not use that graph; see the store's log, then push again with --replace."

@@ -7,7 +7,7 @@ from typing import Any
 import jinja2
 import polars as pl
 from polars import col
-from pyoxigraph import Literal
+from pyoxigraph import Literal, NamedNode
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -215,7 +215,7 @@ def _subgraph(kind: str, values: dict[str, Any]) -> str:
     if kind == "verb":
         return sparql.bind(
             sparql.named_queries()["verb-subgraph"].text,
-            {"verb": f"verb:{slug(values['verb'].lemma)}"},
+            {"verb": NamedNode(PREFIXES["verb"] + slug(values["verb"].lemma))},
         )
     if kind == "noun":
         start, beside = (
