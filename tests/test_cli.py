@@ -91,5 +91,14 @@ def test_look_ups_import_no_heavy_library(arguments, small):
     assert not imported & {"spacy", "sklearn", "rdflib", "scipy", "networkx"}
 
 
+def test_counts_from_an_earlier_run_are_not_counted_again(tmp_path):
+    (tmp_path / "a.txt").write_text("The dog chased the cat.")
+    run("count", tmp_path, "-o", tmp_path / "counts.csv")
+    assert (
+        "both read and replaced"
+        in run("count", tmp_path, "-o", tmp_path / "counts.csv", ok=False).stderr
+    )
+
+
 def test_every_public_name_can_be_imported():
     assert [getattr(framekg, name).__name__ for name in framekg.__all__] == framekg.__all__

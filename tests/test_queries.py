@@ -101,6 +101,19 @@ def test_a_query_comes_from_a_file_or_standard_input_and_runs_on_any_rdf_file(sm
     assert run("query", small.path, "-", input="ASK {}").stdout == "true\n"
 
 
+def test_rdf_xml_may_abbreviate_but_not_multiply(tmp_path):
+    def graph(entities):
+        (tmp_path / "a.rdf").write_text(
+            f'<!DOCTYPE rdf:RDF [{entities}]><rdf:RDF xmlns:rdf="{rdflib.RDF}">'
+            '<rdf:Description rdf:about="urn:a"><rdf:value>&b;</rdf:value></rdf:Description></rdf:RDF>'
+        )
+        return framekg.Graph(tmp_path / "a.rdf")
+
+    assert graph('<!ENTITY b "ha">').query("SELECT ?o { ?s ?p ?o }").rows == [("ha",)]
+    with pytest.raises(framekg.InputError, match="line 1: an XML entity is long or nested"):
+        graph('<!ENTITY a "ha"><!ENTITY b "&a;&a;">').query("ASK {}")
+
+
 def test_each_named_query_states_its_question_and_parameters():
     listed = json.loads(run("query", "--list", "--format", "json").stdout)
     assert len(listed) >= 15

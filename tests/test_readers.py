@@ -239,6 +239,7 @@ BAD = {
     "slot.csv": ("verb,slot,noun,count\neat,dobj,fig,1\n", "line 2: slot is 'dobj'"),
     "thousand.csv": ("verb,slot,noun,count\neat,object,fig,1.000\n", "line 2: count is '1.000'"),
     "negative.csv": ("verb,slot,noun,count\neat,object,fig,-1\n", "line 2: count is '-1'"),
+    "control.csv": ("verb,slot,noun,count\neat,object,f\x01g,1" + "\n" * 200, "line 2: noun is"),
     "no-count.csv": ("verb,slot,noun\neat,object,fig\n", "no column named count"),
     "broken.xml": ("<bncDoc>\n<s></bncDoc>", "line 2: broken XML"),
     "entities.xml": (LAUGHS, "entities, which are never expanded"),

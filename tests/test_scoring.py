@@ -10,7 +10,7 @@ from framekg.lexicon import framenet
 
 def test_rows_come_back_in_order_with_their_other_columns(small, tmp_path):
     rows = [
-        "Note;Verb;Slot;Noun;Preposition;Frame",
+        "Line;Verb;Slot;Noun;Preposition;Frame",
         "a;Killed;Object;deer;;",
         "b;cut;indirect;knife;with;cutting",
         "c;kill;object;xqzt;;",
@@ -18,7 +18,7 @@ def test_rows_come_back_in_order_with_their_other_columns(small, tmp_path):
     ]
     (tmp_path / "pairs.csv").write_text("\r\n".join(rows))
     found = json.loads(run("score", small.path, tmp_path / "pairs.csv", "--format", "json").stdout)
-    assert [(row["note"], row["verb"], row["frame"], row["frame_element"]) for row in found] == [
+    assert [(row["line"], row["verb"], row["frame"], row["frame_element"]) for row in found] == [
         ("a", "Killed", "Killing", "Victim"),
         ("b", "cut", "Cutting", "Instrument"),
         ("c", "kill", None, None),

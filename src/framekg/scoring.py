@@ -34,12 +34,12 @@ def checked(pairs: pl.DataFrame, where: str) -> pl.DataFrame:
     not given."""
     if missing := [name for name in REQUIRED if name not in pairs.columns]:
         raise InputError(f"{where} has no column named {', '.join(missing)}.")
-    rows = pairs if "line" in pairs.columns else pairs.with_row_index("line", 1)
+    rows = pairs if counts.LINE in pairs.columns else pairs.with_row_index(counts.LINE, 1)
     rows = rows.with_columns(
         pl.lit("").alias(name) for name in ("preposition", "frame") if name not in rows.columns
     )
     rows = rows.select(
-        "line",
+        counts.LINE,
         *map(counts.tidy_word, (*REQUIRED, "preposition")),
         col("frame").cast(pl.String).fill_null(""),
     )
@@ -99,9 +99,9 @@ def score(
     manifest, where = graph.require_build("score"), "The table of pairs"
     if isinstance(pairs, str | OsPath):
         where, numbered = str(pairs), read_columns(pairs, REQUIRED, None)
-        pairs = numbered.drop("line")
+        pairs = numbered.drop(counts.LINE)
     else:
-        numbered = pairs.drop("line", strict=False)
+        numbered = pairs
     asked = checked(numbered, where)
     if asked.is_empty():
         raise InputError(f"{where} has no rows. Add a verb, a slot and a noun under the header.")

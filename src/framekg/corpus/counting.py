@@ -15,7 +15,7 @@ from framekg.corpus.cache import ShardCache
 from framekg.corpus.formats import Reader, Role
 from framekg.corpus.shards import Shard, Tally, first_examples
 from framekg.corpus.sources import NotACorpusError, Source, expand
-from framekg.corpus.workers import Workers, available_cores
+from framekg.corpus.workers import Workers
 from framekg.errors import InputError, require_at_least
 from framekg.files import PathLike
 
@@ -140,7 +140,7 @@ def count(
         store = ShardCache(pipeline, examples) if cache else None
     with (
         ExitStack() as stack,
-        Workers(jobs or available_cores(), scheduler, pipeline, examples) as workers,
+        Workers(jobs, scheduler, pipeline, examples) as workers,
     ):
         sources = [
             (source, role)

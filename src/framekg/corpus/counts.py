@@ -17,6 +17,7 @@ SCHEMA = pl.Schema({**dict.fromkeys(KEYS, pl.String()), "count": pl.Int64()})
 MODALITIES = ("text", "visual")
 SLOTS = ("subject", "object", "indirect", "none")
 ENGLISH = DATA / "english.parquet"
+LINE = "Line"  # a row's place in its file; no column that is read has a capital
 MAX_COUNT = 10**12
 MAX_WORD = 200
 
@@ -45,17 +46,22 @@ def require(rows: pl.DataFrame, where: str, rules: Mapping[tuple[str, str], pl.E
     for (column, expected), holds in rules.items():
         for row in rows.filter(~holds.fill_null(False)).head(1).iter_rows(named=True):
             raise InputError(
-                f"{where}, line {row['line']}: {column} is {str(row[column])[:60]!r}, "
+                f"{where}, line {row[LINE]}: {column} is {str(row[column])[:60]!r}, "
                 f"but must be {expected}."
             )
+
+
+def _is_word(column: str, shortest: int = 1) -> pl.Expr:
+    fits = pl.col(column).str.len_chars().is_between(shortest, MAX_WORD)
+    return fits & ~pl.col(column).str.contains(r"\p{Cc}")  # no XML format could hold these
 
 
 def checked(rows: pl.DataFrame, where: str) -> pl.DataFrame:
     """A user's counts with the columns and types of ours."""
     if missing := {"verb", "noun", "slot", "count"} - set(rows.columns):
         raise InputError(f"{where} has no column named {', '.join(sorted(missing))}.")
-    if "line" not in rows.columns:
-        rows = rows.with_row_index("line", 1)
+    if LINE not in rows.columns:
+        rows = rows.with_row_index(LINE, 1)
     by_slot = pl.when(tidy_word("slot") == "none").then(pl.lit("visual")).otherwise(pl.lit("text"))
     defaults = {"modality": by_slot, "preposition": pl.lit("")}
     rows = rows.with_columns(**{k: v for k, v in defaults.items() if k not in rows.columns})
@@ -64,16 +70,16 @@ def checked(rows: pl.DataFrame, where: str) -> pl.DataFrame:
     written = pl.col("count").str.extract(r"^\+?(\d+(?:[.,]00?)?|\d(?:[.,]\d+)?[eE]\+?\d+)$")
     value = written.str.replace(",", ".").cast(pl.Float64, strict=False)
     number = pl.when(value == value.round()).then(value).cast(pl.Int64, strict=False)
-    word = f"a word of 1 to {MAX_WORD} characters"
+    word = f"a word of 1 to {MAX_WORD} printable characters"
     require(
         rows,
         where,
         {
             **one_of("modality", MODALITIES),
             **one_of("slot", SLOTS),
-            ("verb", word): pl.col("verb").str.len_chars().is_between(1, MAX_WORD),
-            ("noun", word): pl.col("noun").str.len_chars().is_between(1, MAX_WORD),
-            ("preposition", f"empty or {word}"): pl.col("preposition").str.len_chars() <= MAX_WORD,
+            ("verb", word): _is_word("verb"),
+            ("noun", word): _is_word("noun"),
+            ("preposition", f"empty or {word}"): _is_word("preposition", 0),
             ("preposition", "empty unless the slot is indirect"): (pl.col("preposition") == "")
             | (pl.col("slot") == "indirect"),
             ("count", f"a whole number up to {MAX_COUNT}, without separators"): number <= MAX_COUNT,
@@ -83,8 +89,11 @@ def checked(rows: pl.DataFrame, where: str) -> pl.DataFrame:
 
 
 def check_target(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
-    if Path(path).resolve() in {Path(given).resolve() for given in inputs}:
-        raise InputError(f"{path} is an input, and would be lost. Give -o another file.")
+    target = Path(path).resolve()
+    if target.exists() and any(target.is_relative_to(Path(given).resolve()) for given in inputs):
+        raise InputError(
+            f"{path} would be both read and replaced. Move it, or give -o another file."
+        )
     if Path(path).suffix.lower() not in (".parquet", ".csv", ".tsv"):
         raise InputError(f"Cannot tell the format of {path}. End it in .parquet, .csv or .tsv.")
 

@@ -10,6 +10,7 @@ from itertools import islice
 
 import polars as pl
 
+from framekg.corpus.counts import LINE
 from framekg.corpus.delimited import Layout, Row, filled, find_layout, heading, split
 from framekg.corpus.sources import Source, single
 from framekg.files import PathLike
@@ -167,14 +168,14 @@ def open_table(source: Source, names: Collection[str], *, surely: bool = False) 
 def named_columns(
     table: Table, required: Sequence[str], optional: Sequence[str] | None
 ) -> pl.DataFrame:
-    """These columns as trimmed text, with `line`. An absent optional one is left out; None asks
+    """These columns as trimmed text, with `LINE`. An absent optional one is left out; None asks
     for every column."""
     if missing := [name for name in required if name not in table.columns]:
         raise table.source.error(
             f"no column named {', '.join(missing)}. The header must name {', '.join(required)}."
         )
     wanted = table.columns if optional is None else (*required, *optional)
-    names = [name for name in wanted if name in table.columns and name not in ("", "line")]
+    names = [name for name in wanted if name in table.columns and name]
     if twice := [name for name in names if table.columns.count(name) > 1]:
         raise table.source.error(f"two columns are named {twice[0]}. Rename or remove one.")
     if table.format == "Parquet":
@@ -182,10 +183,10 @@ def named_columns(
             frame = scan_parquet(table.source)[0].select(pl.col(names).cast(pl.String)).collect()
         except (pl.exceptions.PolarsError, OSError) as error:
             raise table.source.error(f"its columns cannot be read ({error}).") from error
-        frame = frame.with_row_index("line", 1).cast({"line": pl.Int64})
+        frame = frame.with_row_index(LINE, 1).cast({LINE: pl.Int64})
     else:
         rows = table.cells(*map(table.columns.index, names), None)
-        schema = {"line": pl.Int64(), **dict.fromkeys(names, pl.String())}
+        schema = {LINE: pl.Int64(), **dict.fromkeys(names, pl.String())}
         frame = pl.DataFrame(
             ((line, *map(unguard, row[:-1])) for line, row in rows), schema, orient="row"
         )
@@ -195,7 +196,7 @@ def named_columns(
 def read_columns(
     path: PathLike, required: Sequence[str], optional: Sequence[str] | None = ()
 ) -> pl.DataFrame:
-    """Named columns of a table in any of the formats, as text, with each row's `line`."""
+    """Named columns of a table in any of the formats, as text, with each row's `LINE`."""
     with ExitStack() as stack:
         source = single(path, stack)
         table = open_table(source, [*required, *(optional or ())], surely=True)

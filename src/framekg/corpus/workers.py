@@ -11,6 +11,8 @@ from contextlib import ExitStack
 from functools import cached_property, partial
 from typing import TypeVar
 
+import loky
+
 from framekg.corpus import conllu, docs, parser, rasp, tagging
 from framekg.corpus.shards import Shard, Tally
 from framekg.errors import FramekgError, InputError
@@ -43,22 +45,17 @@ def _start_worker(parent: int) -> None:
     threading.Thread(target=leave_with_parent, daemon=True).start()
 
 
-def available_cores() -> int:
-    import loky
-
-    return int(loky.cpu_count())
-
-
 class Workers(ExitStack):
     """Starts each kind of pool only when there is enough work for it."""
 
     def __init__(
-        self, jobs: int, scheduler: str | None, pipeline: str | None, examples: bool
+        self, jobs: int | None, scheduler: str | None, pipeline: str | None, examples: bool
     ) -> None:
         super().__init__()
-        self._jobs, self._scheduler = jobs, scheduler
+        cores = int(loky.cpu_count())
+        self._jobs, self._scheduler = min(jobs or cores, 2 * cores), scheduler
         self._count = partial(count_shard, pipeline=pipeline, examples=examples)
-        self._ahead = 2 * jobs
+        self._ahead = 2 * self._jobs
 
     @cached_property
     def _threads(self) -> Executor:
@@ -68,8 +65,7 @@ class Workers(ExitStack):
 
     @cached_property
     def _processes(self) -> Executor:
-        import loky  # unlike multiprocessing, it needs no __main__ guard in the user's script
-
+        # Unlike multiprocessing, loky needs no __main__ guard in the user's script.
         pool: Executor = loky.ProcessPoolExecutor(
             self._jobs, initializer=_start_worker, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
         )

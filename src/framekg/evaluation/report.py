@@ -21,6 +21,7 @@ from framekg.files import PathLike
 from framekg.graph.model import Graph
 from framekg.induction import induce
 from framekg.lexicon import framenet
+from framekg.lexicon.tables import table
 from framekg.pipeline import induce_tables
 
 SPLITS = {"test": framenet.TEST, "tuning": framenet.TUNING}
@@ -140,9 +141,10 @@ def _groupings(models: dict[str, Tables], main: str) -> Iterator[Row]:
 def _papers_table(
     models: dict[str, Tables], concrete: pl.DataFrame | None, modalities: list[str]
 ) -> Iterator[Row]:
-    """Eligible verbs have annotated fillers, and enough pairs in each modality."""
+    """Eligible verbs have annotated core fillers, and enough pairs in each modality."""
     counts, sides = models["default"]["counts"], [name for name in modalities if name != "combined"]
-    eligible = trials.fillers().select("verb").unique()
+    cores = table("elements").filter(core_type="Core")
+    eligible = trials.fillers().join(cores, on=["frame", "element"]).select("verb").unique()
     for modality in sides:
         enough = induce.by_frequency(counts.filter(modality=modality), "verb").filter(
             col("count") >= trials.LEAST_PAIRS

@@ -1,6 +1,7 @@
 """RDF files in any of the formats, by their ending."""
 
 import gzip
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,10 +30,21 @@ _ALSO_READ = {
     ".json": RdfFormat.JSON_LD,
     ".n3": RdfFormat.TURTLE,
 }
+_PLAIN_ENTITY = re.compile(rb"""<!ENTITY\s+[\w.-]+\s+["'][^"'&<>]{0,200}["']\s*>""")
 
 
 def ending(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _refuse_growing_entities(path: Path, stream: IO[bytes]) -> None:
+    """Short entities that stand for namespaces are usual; nested ones can expand without bound."""
+    for number, line in enumerate(stream, 1):
+        if b"<!ENTITY" in line and line.count(b"<!ENTITY") > len(_PLAIN_ENTITY.findall(line)):
+            raise InputError(
+                f"{path}, line {number}: an XML entity is long or nested. Write it out."
+            )
+    stream.seek(0)
 
 
 @contextmanager
@@ -48,6 +60,8 @@ def opened(path: Path) -> Iterator[tuple[IO[bytes], RdfFormat]]:
         )
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as stream:
+            if form == RdfFormat.RDF_XML:
+                _refuse_growing_entities(path, cast(IO[bytes], stream))
             stream.seek(3 * (stream.read(3) == b"\xef\xbb\xbf"))
             yield cast(IO[bytes], stream), form
     except SyntaxError as error:
