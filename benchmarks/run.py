@@ -3,7 +3,7 @@
     python benchmarks/run.py DATA WORK --baseline en_core_web_sm [--only ratios commands ...]
 
 DATA has the folders text, tags and parsed; WORK is a scratch folder, which is reused.
-Everything takes about twenty minutes on two cores.
+Everything takes about 25 minutes on two cores.
 """
 
 import argparse
@@ -30,19 +30,12 @@ from framekg.lexicon.morphology import lemma
 
 
 def row(*cells):
-    print(
-        "|",
-        " | ".join(
-            f"{cell:.3g}"
-            if isinstance(cell, float) and cell < 100
-            else f"{cell:,.0f}"
-            if isinstance(cell, int | float)
-            else cell
-            for cell in cells
-        ),
-        "|",
-        flush=True,
-    )
+    def shown(cell):
+        if isinstance(cell, str):
+            return cell
+        return f"{cell:,.0f}" if cell >= 100 or isinstance(cell, int) else f"{round(cell, 4):.3g}"
+
+    print("|", " | ".join(map(shown, cells)), "|", flush=True)
 
 
 def head(*names):
@@ -227,10 +220,11 @@ def commands(work, _):
         row(f"`{task.replace(f'{work}/', '')}`", *times)
 
 
-def sizes(work, _):
-    def measure(name, *arguments):
-        row(name, *command(FRAMEKG, *arguments)[:2])
+def measure(name, *arguments):
+    row(name, *command(FRAMEKG, *arguments)[:2])
 
+
+def sizes(work, _):
     head("Work", "Seconds", "MB")
     row("Count 100 words", *count(work, work / "tiny.txt")[:2])
     row("Count 1,000,000 pictures, YFCC100M layout", *count(work, "--tags", work / "yfcc.tsv")[:2])
@@ -245,14 +239,22 @@ def sizes(work, _):
 def tenfold(work, _):
     head("Ten times the usual", "Seconds", "MB")
     row("Corpus: the text ten times", *count(work, *[work / "text.txt"] * 10)[:2])
-    row(
-        "Nouns: 20,000, paper method",
-        *command(FRAMEKG, "build", "--method", "paper", "--nouns", 20_000, "-o", work / "built")[
-            :2
-        ],
-    )
-    row("Triples: `--top 250`", *command(FRAMEKG, "build", "--top", 250, "-o", work / "built")[:2])
-    row("`show` on that build", *command(FRAMEKG, "show", work / "built", "make")[:2])
+    paper = ["--method", "paper", "--nouns", 20_000]
+    measure("Nouns: 20,000, paper method", "build", *paper, "-o", work / "built")
+
+
+def triples(work, _):
+    """The English counts with each verb four times over, and every positive association."""
+    english, built = counts.english().collect(), work / "built"
+    copies = [english.with_columns(pl.col("verb") + "x" * copy) for copy in range(4)]
+    pl.concat(copies).write_parquet(work / "counts.parquet")
+    head("Ten times the triples", "Seconds", "MB")
+    measure("Build", "build", work / "counts.parquet", "--top", 250, "-o", built)
+    measure("First query", "query", built, "verb-frame")
+    for arguments in ("query verb-frame", "show make", "similar make"):
+        name, word = arguments.split()
+        measure(f"`{arguments}`", name, built, word)
+    print(f"That graph has {len(framekg.Graph(built).store()):,} triples.")
 
 
 def load(work, _):
@@ -292,7 +294,7 @@ def load(work, _):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (ratios, commands, sizes, tenfold, load)}
+    parts = {part.__name__: part for part in (ratios, commands, sizes, tenfold, triples, load)}
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("data", type=Path)
     options.add_argument("work", type=Path)

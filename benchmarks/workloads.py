@@ -95,9 +95,10 @@ def clusters(folder, _):
 
 def turtle(folder, _):
     from framekg.graph import export, triples
+    from framekg.graph.folder import DESCRIBING
 
     graph = framekg.Graph(folder / "english")
-    tables = {name: graph.table(name) for name in export.TABLES}
+    tables = {name: graph.table(name) for name in DESCRIBING}
     kept = pl.col("verb").is_in([*tables["verbs"]["verb"][::10], *PART_VERBS]) & pl.col("published")
     tables = export.pruned(tables | {"associations": tables["associations"].filter(kept)})
     with timed():

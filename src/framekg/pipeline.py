@@ -27,6 +27,7 @@ from framekg.induction import induce
 from framekg.induction.induce import Settings
 
 Tables = dict[str, pl.DataFrame]
+BORROWED = "clusters only"  # what the manifest says of English counts that only lent a hand
 _ASSOCIATIONS_AT_ONCE = 200_000  # bounds the memory that naming takes
 
 
@@ -115,12 +116,40 @@ def _checked_base(base: str) -> str:
 
 
 def _identity(counts: pl.DataFrame, described: dict[str, Any]) -> str:
-    """The same for the same counts, settings and models, and else different."""
+    """The same for the same counts, clusters, settings and models, and else different."""
     digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
     digest.update(aligners.fingerprint().encode())
     for piece in counts.iter_slices(200_000):
         digest.update(piece.write_csv().encode())
     return digest.hexdigest()[:12]
+
+
+def _sources(found: Counts | None, borrowed: bool) -> list[dict[str, Any]]:
+    english = {
+        "name": "framekg's English counts",
+        "format": "counts",
+        "sha256": sha256(counts_table.ENGLISH),
+    }
+    files = [dataclasses.asdict(file) for file in found.files] if found else [english]
+    files.sort(key=lambda file: (file["name"], file["sha256"]))
+    own = [{**file, "use": "clusters and associations"} for file in files]
+    return own + [{**english, "use": BORROWED}] * borrowed
+
+
+def _manifest(
+    tables: Tables, settings: dict[str, Any], base: str, sources: list[dict[str, Any]]
+) -> folder.Manifest:
+    described, counts = {"framekg": version("framekg"), "settings": settings}, tables["counts"]
+    return {
+        **described,
+        "namespace": f"{base}{_identity(counts, described)}/",
+        "modalities": induce.modalities(counts),
+        "sources": sources,
+        "left_out": {
+            f"{word}s": counts[word].n_unique() - tables[f"{word}s"].height
+            for word in ("verb", "noun")
+        },
+    }
 
 
 def default_folder(*inputs: Paths) -> Path:
@@ -177,19 +206,9 @@ def build(
             "The packaged English counts hold no sentences. Give a corpus for --examples."
         )
 
-    english = {
-        "name": "framekg's English counts",
-        "format": "counts",
-        "sha256": sha256(counts_table.ENGLISH),
-    }
-    files = [dataclasses.asdict(file) for file in found.files] if found else [english]
     table = found.table if found else counts_table.english().collect()
-    held_out = sorted(
-        {
-            verb.lower()
-            for verb in ([hold_out_verbs] if isinstance(hold_out_verbs, str) else hold_out_verbs)
-        }
-    )
+    listed = [hold_out_verbs] if isinstance(hold_out_verbs, str) else hold_out_verbs
+    held_out = sorted({verb.lower() for verb in listed})
     if held_out:
         report("Refitting without the held-out verbs", 0)
     aligner = aligners.without(held_out)
@@ -199,26 +218,8 @@ def build(
         tables, borrowed = induce_tables(table, own_only, aligner, report)
     if found and found.examples is not None:
         tables["examples"] = _examples(found.examples, tables)
-
-    described = {
-        "framekg": version("framekg"),
-        "settings": {**dataclasses.asdict(settings), "hold_out_verbs": held_out},
-    }
-    sources = [
-        {**file, "use": "clusters and associations"}
-        for file in sorted(files, key=lambda file: (file["name"], file["sha256"]))
-    ]
-    sources += [{**english, "use": "clusters only"}] * borrowed
-    manifest = {
-        **described,
-        "namespace": f"{base}{_identity(table, described)}/",
-        "modalities": induce.modalities(tables["counts"]),
-        "sources": sources,
-        "left_out": {
-            f"{word}s": table[word].n_unique() - tables[f"{word}s"].height
-            for word in ("verb", "noun")
-        },
-    }
+    chosen = {**dataclasses.asdict(settings), "hold_out_verbs": held_out}
+    manifest = _manifest(tables, chosen, base, _sources(found, borrowed))
 
     def fill(new: Path) -> None:
         for name, rows in tables.items():

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from framekg.graph.folder import DESCRIBING
 from framekg.graph.model import Graph
 from framekg.learning import matrix
 
@@ -128,6 +129,5 @@ def communities(
     if graph.modality(modality) == graph.modality():
         found = graph.table("communities")
     else:
-        names = ("associations", "roles", "clusters", "verbs", "alignments")
-        found = find({name: graph.table(name) for name in names}, graph.modality(modality))
+        found = find({name: graph.table(name) for name in DESCRIBING}, graph.modality(modality))
     return found.filter(pl.col("verbs").list.contains(graph.lemma(verb))) if verb else found

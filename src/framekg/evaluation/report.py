@@ -22,7 +22,7 @@ from framekg.graph.model import Graph
 from framekg.induction import induce
 from framekg.lexicon import framenet
 from framekg.lexicon.tables import table
-from framekg.pipeline import induce_tables
+from framekg.pipeline import BORROWED, induce_tables
 
 SPLITS = {"test": framenet.TEST, "tuning": framenet.TUNING}
 SCHEMA = pl.Schema(
@@ -229,7 +229,7 @@ def evaluate(
     if graph is not None:
         manifest = graph.require_build("evaluate")
         counts = graph.table("counts").drop("cluster").sort(counts_table.KEYS)
-        borrowed = any(source["use"] == "clusters only" for source in manifest["sources"])
+        borrowed = any(source["use"] == BORROWED for source in manifest["sources"])
         kept = {name: manifest["settings"][name] for name in ("nouns", "clusters", "top", "seed")}
         settings = induce.Settings(**kept, background=borrowed)
     verbs = framenet.verbs_in(SPLITS[split])

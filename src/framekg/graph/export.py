@@ -21,7 +21,6 @@ from framekg.graph.namespaces import PREFIXES
 from framekg.spreadsheet import as_text
 
 ENDINGS = (*rdf.FORMATS, ".graphml", ".gexf", ".csv", ".tsv", ".parquet")
-TABLES = [name for name in folder.TABLES if name not in ("counts", "vectors")]
 _ASSOCIATION = ["verb", "modality", "cluster"]
 Tables = dict[str, pl.DataFrame]
 
@@ -147,7 +146,7 @@ def export(
             "Export it whole, or build again."
         )
 
-    tables = {name: graph.table(name) for name in TABLES}
+    tables = {name: graph.table(name) for name in folder.DESCRIBING}
     keep = pl.lit(True) if ending in (".csv", ".tsv", ".parquet") else col("published")
     if min_confidence is not None:
         sure = col("confidence") >= min_confidence

@@ -11,10 +11,17 @@ from framekg.files import sha256, staging
 
 FORMAT = 1
 MANIFEST, TURTLE, ALIGNER = "manifest.json", "frames.ttl", "aligner"
-TABLES = (
-    *("verbs", "nouns", "clusters", "memberships", "associations", "roles"),
-    *("alignments", "communities", "counts", "vectors"),
+DESCRIBING = (
+    "verbs",
+    "nouns",
+    "clusters",
+    "memberships",
+    "associations",
+    "roles",
+    "alignments",
+    "communities",
 )
+TABLES = (*DESCRIBING, "counts", "vectors")  # the last two are not in the graph
 Manifest = dict[str, Any]
 
 

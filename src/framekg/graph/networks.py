@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 from framekg.errors import require_at_least, require_choice
+from framekg.graph.folder import DESCRIBING
 from framekg.graph.model import Graph
 
 KINDS = ("typed", "verb-cluster", "verb-verb")
@@ -196,7 +197,6 @@ def to_networkx(
     "verb-cluster" is bipartite, weighted by association. "verb-verb" joins verbs whose clusters
     have a Jaccard overlap of at least `least`.
     """
-    names = ("verbs", "nouns", "clusters", "memberships", "associations", "roles", "alignments")
     return network_of(
-        {name: graph.table(name) for name in names}, kind, graph.modality(modality), least
+        {name: graph.table(name) for name in DESCRIBING}, kind, graph.modality(modality), least
     )

@@ -20,6 +20,8 @@ CORE_NOUNS, CLUSTERS = 2_000, 248
 FEWEST_NOUNS = 5
 ENOUGH_PAIRS = 300  # a noun with fewer is topped up to this many from the English counts
 NOUNS_SHOWN = 6
+_THIN_BELOW = 20
+_ATTESTED, _BORROWED, _THIN, _UNCOVERED = range(4)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,7 +100,7 @@ def _borrow(own: pl.DataFrame, *, fill_core: bool) -> pl.DataFrame:
     """English pairs for the nouns that have few, and for common nouns to cluster them among."""
     english = by_frequency(counts_table.english().select("noun", "count").collect(), "noun")
     nouns = english.with_row_index("rank").join(own, on="noun", how="left", suffix="_own")
-    well_attested = own.filter(pl.col("count") >= 20).height
+    well_attested = own.filter(pl.col("count") >= _THIN_BELOW).height
     wanted = pl.col("count_own").is_not_null()
     wanted |= (pl.col("rank") < CORE_NOUNS) & (fill_core and well_attested < CORE_NOUNS)
     scale = (ENOUGH_PAIRS - pl.col("count_own").fill_null(0)) / pl.col("count")
@@ -107,44 +109,37 @@ def _borrow(own: pl.DataFrame, *, fill_core: bool) -> pl.DataFrame:
     return rows.with_columns(evidence=space.EVIDENCE * pl.col("scale")).drop("scale").collect()
 
 
+def _in_order(
+    rows: pl.DataFrame, known: pl.DataFrame, covered: int, own: pl.Series
+) -> pl.DataFrame:
+    """Each noun with its `tier`, in the order in which they have a say in forming the clusters."""
+    ranks = known.select("noun").with_row_index("rank")
+    nouns = by_frequency(rows, "noun").join(ranks, on="noun", how="left", maintain_order="left")
+    is_covered, is_own = pl.col("rank") < covered, pl.col("noun").is_in(own.implode())
+    tier = (
+        pl.when(is_covered)
+        .then(pl.when(pl.col("count") >= _THIN_BELOW).then(_ATTESTED).otherwise(_THIN))
+        .otherwise(pl.when(is_own).then(_UNCOVERED).otherwise(_BORROWED))
+    )
+    nouns = nouns.filter(pl.col("rank").is_not_null() | ~is_own).with_columns(tier=tier)
+    return nouns.sort("tier", "rank", maintain_order=True)
+
+
 def _default(counts: pl.DataFrame, settings: Settings) -> Clustered:
     own, least = by_frequency(counts, "noun"), least_evidence(counts)
-    covered = own.head(settings.nouns) if settings.nouns else own.filter(pl.col("count") >= least)
-    covered = covered.head(MAX_NOUNS["default"])
+    candidates = own.head(MAX_NOUNS["default"])
+    covered = candidates.head(settings.nouns or candidates.filter(pl.col("count") >= least).height)
     _require_enough(covered.height, settings.clusters)
     # Rarer nouns get a vector too, for `score`, though no place in the graph.
-    known = own.head(
-        min(
-            MAX_NOUNS["default"],
-            max(covered.height, own.filter(pl.col("count") >= least / 5).height),
-        )
-    )
+    known = own.head(max(covered.height, candidates.filter(pl.col("count") >= least / 5).height))
     rows = counts.with_columns(evidence=space.EVIDENCE)
     if settings.background:
         rows = pl.concat([rows, _borrow(known, fill_core=settings.clusters is None)])
 
-    # The clusters are formed on the best-attested nouns, the user's before the borrowed ones.
-    totals = by_frequency(rows, "noun")
-    order = totals.join(
-        known.with_row_index("rank"), on="noun", how="left", suffix="_own", maintain_order="left"
-    )
-    order = order.filter(
-        pl.col("rank").is_not_null() | ~pl.col("noun").is_in(own["noun"].implode())
-    )
-    is_covered, is_thin = (pl.col("rank") < covered.height), pl.col("count") < 20
-    tier = (
-        pl.when(is_covered & ~is_thin)
-        .then(0)
-        .when(pl.col("rank").is_null())
-        .then(1)
-        .when(is_covered)
-        .then(2)
-        .otherwise(3)
-    )
-    order = order.with_columns(tier=tier).sort("tier", "rank", maintain_order=True)
+    order = _in_order(rows, known, covered.height, own["noun"])
     nouns = order["noun"]
     vectors = space.noun_vectors(rows, nouns, seed=settings.seed)
-    placed = order.filter(pl.col("tier") < 3).height
+    placed = order.filter(pl.col("tier") != _UNCOVERED).height
     core = min(placed, max(CORE_NOUNS, 4 * (settings.clusters or 0)))
     clusters = settings.clusters or int(np.clip(core // 8, 2, CLUSTERS))
     main = clustering.ward(vectors[:placed], core=core, clusters=clusters)
@@ -154,9 +149,11 @@ def _default(counts: pl.DataFrame, settings: Settings) -> Clustered:
     stored = pl.DataFrame({"noun": nouns, "vector": np.rint(vectors * 127).astype(np.int8)})
     return Clustered(
         counts.with_columns(cluster=pl.Series(labels[: counts.height]).replace(-1, None)),
-        stored.filter(order["tier"] != 1).sort("noun"),
+        stored.filter(order["tier"] != _BORROWED).sort("noun"),
         rows.height > counts.height,
-        pl.DataFrame({"noun": nouns[:placed], "cluster": main}).filter(order["tier"][:placed] == 1),
+        pl.DataFrame({"noun": nouns[:placed], "cluster": main}).filter(
+            order["tier"][:placed] == _BORROWED
+        ),
     )
 
 

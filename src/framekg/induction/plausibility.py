@@ -44,21 +44,23 @@ class _Scorer:
 
     def with_verb(
         self, counts: space.Sparse, verb: int, share: NDArray[Any], nouns: NDArray[Any]
-    ) -> list[NDArray[Any]]:
+    ) -> NDArray[Any]:
         """Was the noun seen there, how often, and how like the nouns seen there is it?"""
         cells = slice(*counts.indptr[verb : verb + 2])
         seen, amounts = counts.indices[cells], counts.data[cells]
         row = np.zeros(len(self.nouns))
         row[seen] = amounts
         expected = amounts.sum() * share[seen]
-        centre = np.log1p(amounts / expected) @ self.mixed[seen]
+        centre = np.log1p(amounts / expected).astype(np.float32) @ self.mixed[seen]
         near = self.nearness(nouns, self.usage[seen], np.sqrt(amounts)) - np.sqrt(row[nouns])
-        return [
-            np.log1p(row[nouns]),
-            np.minimum(row[nouns], 1),
-            self.mixed[nouns] @ centre / (np.linalg.norm(centre) + 3),
-            np.log((near.clip(min=0) / self.density[nouns] + 3) / (np.sqrt(amounts).sum() + 3)),
-        ]
+        return np.column_stack(
+            [
+                np.log1p(row[nouns]),
+                np.minimum(row[nouns], 1),
+                self.mixed[nouns] @ centre / (np.linalg.norm(centre) + 3),
+                np.log((near.clip(min=0) / self.density[nouns] + 3) / (np.sqrt(amounts).sum() + 3)),
+            ]
+        )
 
     def signals(self, asked: pl.DataFrame) -> NDArray[np.float64]:
         """(rows, signals); NaN for an unknown verb or noun."""
@@ -69,6 +71,11 @@ class _Scorer:
         found = np.full((asked.height, len(BLEND)), np.nan)
         needed = rows["noun"].unique().to_numpy()
         self.density[needed] = self.nearness(needed, *self.background)
+        similar, overall = {}, _smoothed(self.share)
+        for (verb,), group in rows.group_by("verb"):
+            at, nouns = group["row"].to_numpy(), group["noun"].to_numpy()
+            found[at, 7:] = self.with_verb(self.any_slot, verb, overall, nouns)
+            similar[verb] = self.similar(verb)
         by_slot = self.pairs.partition_by("slot", "preposition", as_dict=True)
         for (slot, preposition), of_slot in rows.group_by("slot", "preposition"):
             if slot == "none":
@@ -78,25 +85,28 @@ class _Scorer:
             else:
                 counts = self.counts(by_slot.get((slot, preposition), self.pairs.clear()))
             share = (counts.sum(axis=0) + 2000 * self.share) / (counts.sum() + 2000)
-            smoothed = [one**0.75 / np.sum(one**0.75) for one in (share, self.share)]
-            totals: NDArray[Any] = counts.sum(axis=1)
+            smoothed, totals = _smoothed(share), np.asarray(counts.sum(axis=1))
             for (verb,), group in of_slot.group_by("verb"):
-                nouns = group["noun"].to_numpy()
-                alike = np.exp(10 * (self.verb_meanings @ self.verb_meanings[verb] - 1))
-                alike[verb] = 0
-                similar = np.argsort(-alike, kind="stable")[:_SIMILAR_VERBS]
-                votes = alike[similar] / (totals[similar] + 30)
-                theirs = (votes @ counts[similar])[nouns] / (votes @ totals[similar] + 1e-9)
-                found[group["row"]] = np.column_stack(
-                    [
-                        np.log(self.share[nouns]),
-                        np.log(share[nouns] / self.share[nouns]),
-                        np.log(theirs / share[nouns] + 0.3),
-                        *self.with_verb(counts, verb, smoothed[0], nouns),
-                        *self.with_verb(self.any_slot, verb, smoothed[1], nouns),
-                    ]
-                )
+                at, nouns = group["row"].to_numpy(), group["noun"].to_numpy()
+                others, alike = similar[verb]
+                votes = alike / (totals[others] + 30)
+                theirs = (votes @ counts[others])[nouns] / (votes @ totals[others] + 1e-9)
+                found[at, 0] = np.log(self.share[nouns])
+                found[at, 1] = np.log(share[nouns] / self.share[nouns])
+                found[at, 2] = np.log(theirs / share[nouns] + 0.3)
+                found[at, 3:7] = self.with_verb(counts, verb, smoothed, nouns)
         return found
+
+    def similar(self, verb: int) -> tuple[NDArray[np.intp], Floats]:
+        """The verbs nearest in meaning, and how near they are."""
+        cosines = self.verb_meanings @ self.verb_meanings[verb]
+        cosines[verb] = -np.inf
+        nearest = np.argpartition(-cosines, min(_SIMILAR_VERBS, len(cosines) - 1))[:_SIMILAR_VERBS]
+        return nearest, np.exp(10 * (cosines[nearest] - 1))
+
+
+def _smoothed(share: NDArray[Any]) -> NDArray[Any]:
+    return np.asarray(share**0.75 / np.sum(share**0.75))
 
 
 def signals(asked: pl.DataFrame, pairs: pl.DataFrame, vectors: pl.DataFrame) -> NDArray[np.float64]:
