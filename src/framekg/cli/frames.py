@@ -8,7 +8,7 @@ from framekg.cli.output import harmless, print_grid, print_rows, say, write
 from framekg.graph.entities import Filling, Noun, Verb, role_rows
 
 if TYPE_CHECKING:
-    from rich.text import Text
+    from rich.table import Table
 
     from framekg.graph.model import Graph
 
@@ -16,23 +16,23 @@ _ROLE = ("modality", "cluster", "slot", "preposition")
 Examples = dict[tuple[str, ...], list[str]]
 
 
-def _fillings(fillings: list[Filling], examples: Examples) -> "Text":
+def _fillings(fillings: list[Filling], examples: Examples) -> "Table":
+    from rich.table import Column, Table
     from rich.text import Text
 
-    lines = []
+    lines = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
     for association, role in fillings:
         sure = f", {role.confidence:.0%}" if role.confidence is not None else ""
-        lines.append(
-            Text.assemble(
-                f"{association.weight:.3f} ",
-                (harmless(association.cluster.name), "bold"),
-                harmless(f": {', '.join(role.nouns[:3])} "),
-                (harmless(f"({role.position}{sure})").replace(" ", "\xa0"), "dim"),
-            )
+        described = Text.assemble(
+            (harmless(association.cluster.name), "bold"),
+            harmless(f": {', '.join(role.nouns[:3])} "),
+            (harmless(f"({role.position}{sure})"), "dim"),
         )
+        lines.add_row(f"{association.weight:.3f}", described)
         key = (association.modality, association.cluster.id, role.slot, role.preposition)
-        lines += [Text(harmless(f"  › {example}"), "italic") for example in examples.get(key, ())]
-    return Text("\n").join(lines)
+        for example in examples.get(key, ()):
+            lines.add_row("    ›", Text(harmless(example), "italic"))
+    return lines
 
 
 def _show_verb(verb: Verb, modalities: list[str], examples: Examples) -> None:

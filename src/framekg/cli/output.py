@@ -53,9 +53,9 @@ def cell(value: object) -> str:
 
 
 def print_grid(
-    columns: Sequence[str], rows: Sequence[Sequence[Any]], *, ruled: bool = False, **styles: Any
+    columns: Sequence[str], rows: Sequence[Sequence[Any]], *, ruled: bool = False
 ) -> None:
-    """Cells are values or Rich texts."""
+    """Cells are values, or Rich texts or tables."""
     from rich import box
     from rich.table import Table
     from rich.text import Text
@@ -69,10 +69,12 @@ def print_grid(
     for at, name in enumerate(columns):
         numeric = any(type(row[at]) in (int, float) for row in rows)
         table.add_column(
-            Text(harmless(name)), justify="right" if numeric else "left", overflow="fold", **styles
+            Text(harmless(name)), justify="right" if numeric else "left", overflow="fold"
         )
     for row in rows:
-        table.add_row(*(value if isinstance(value, Text) else Text(cell(value)) for value in row))
+        table.add_row(
+            *(value if isinstance(value, Text | Table) else Text(cell(value)) for value in row)
+        )
     with (screen := console()).capture() as drawn:
         screen.print(table)
     sys.stdout.write("".join(line.rstrip() + "\n" for line in drawn.get().splitlines()))
