@@ -45,7 +45,12 @@ def resumed(folder, actions):
     parser = nlp.get_pipe("parser")
     for action, labels in actions.items():
         for label in labels:
+            known = parser.moves.n_moves
             parser.moves.add_action(action, label)
+            # On loading, spaCy orders added actions by this number; its own can tie, which
+            # would give the trained weights to the wrong actions.
+            if parser.moves.n_moves > known:
+                parser.moves.labels[action][label] = -parser.moves.n_moves
     parser._resize()
     return nlp
 

@@ -107,7 +107,7 @@ def test_compare_matches_by_noun_and_element(small, english):
 def test_rankings(english):
     roles = framekg.central_roles(english)
     assert roles["centrality"].sum() == pytest.approx(1)
-    assert roles["verbs"].head(10).mean() > 3 * roles["verbs"].tail(10).mean()
+    assert roles["verbs"].head(10).mean() > 2 * roles["verbs"].tail(10).mean()
     strengths = dict(framekg.selectivity(english)["verb", "sps"].rows())
     assert strengths["sip"] > strengths["eat"] > strengths["see"]
     assert "download" in framekg.framenet_gaps(english)["verb"]

@@ -39,6 +39,7 @@ def write_text(path, paragraphs, seed=0):
             "The bread that he cut was eaten by the children.",
             "cut object bread, eat object bread, eat subject child",
         ),
+        ('"No," said the lady.', "say subject lady"),
         ("The woman took off her coat.", "take off subject woman, take off object coat"),
     ],
 )

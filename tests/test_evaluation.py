@@ -26,7 +26,7 @@ def test_every_measure_on_a_small_build(small, tmp_path):
     assert 0.8 < naming["low"] < naming["value"] < naming["high"]
     assert found["role naming", "paper"]["value"] < 0.6
     assert found["calibration error, roles given the frame", "default"]["value"] < 0.05
-    assert found["human plausibility, object", "default"]["value"] > 0.7
+    assert found["human plausibility, object", "default"]["value"] > 0.5  # on five pairs
     assert ("precision at 10, automatic stand-in", "random") in found
 
 

@@ -83,11 +83,16 @@ def test_content_negotiation(query, accept, media, client):
         ({"data": {"query": "#" * 1_100_000}}, 413),
         ({"json": {"query": COUNT}}, 415),
         ({"data": {"query": "ASK " + "{" * 50_000}}, 400),
-        ({"data": {"query": "ASK { FILTER (" + "!" * 900_000 + "true) }"}}, 400),
     ],
 )
 def test_status_codes(request_, status, client):
     assert client.request(**{"method": "POST", "url": "/sparql", **request_}).status_code == status
+    assert ask(client, COUNT).text == "n\r\n22\r\n"
+
+
+def test_a_query_that_overflows_the_engines_stack_ends_only_its_worker(client):
+    # Either the stack or the memory limit gives way first.
+    assert ask(client, "ASK { FILTER (" + "!" * 900_000 + "true) }").status_code in (400, 503)
     assert ask(client, COUNT).text == "n\r\n22\r\n"
 
 

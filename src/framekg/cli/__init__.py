@@ -47,7 +47,14 @@ def _terminate(number: int, frame: object) -> None:
     raise SystemExit(128 + number)  # unwinds, so that workers end and half-written files go
 
 
+def _interrupt(number: int, frame: object) -> None:
+    # Polars raises for a Ctrl-C itself, and a second error would break into the cleaning up.
+    if not isinstance(sys.exception(), KeyboardInterrupt | GeneratorExit):
+        raise KeyboardInterrupt
+
+
 def main() -> None:
+    signal.signal(signal.SIGINT, _interrupt)
     signal.signal(signal.SIGTERM, _terminate)
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:

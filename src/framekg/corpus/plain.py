@@ -16,7 +16,7 @@ SHARD_CHARACTERS = 200_000
 _SHARD_RECORDS = 100_000
 _PIECE = 5_000  # how far a sentence end is looked for
 _SENTENCE_END = r"""[.!?]["'”’)\]]*"""
-_SURE_END = re.compile(rf"""[a-z]{{4}}{_SENTENCE_END}\s(?=["“‘]?[A-Z])""")
+_SURE_END = re.compile(rf"""\b[a-z]{{3,}}{_SENTENCE_END}\s(?=["“‘]?[A-Z])""")
 # What scraping and logging leave in text: HTML tags, colour codes and control characters.
 _MARKUP = re.compile(
     r"</?[a-zA-Z]{1,10}(?: [^<>\n=]{1,30}=[^<>\n]{0,500})? ?/?>|\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f]"
