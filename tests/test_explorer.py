@@ -111,7 +111,7 @@ def test_the_editor_runs_links_downloads_and_shows_errors(page, url):
 
 
 def test_every_view_fits_a_phone_and_says_when_it_is_empty(page, url, small):
-    cluster = small.verb("kill").associations[0].cluster.id
+    cluster = small.noun("deer").clusters[0][0].id
     page.set_viewport_size({"width": 360, "height": 700})
     views = {
         "/": "Start with a verb",
