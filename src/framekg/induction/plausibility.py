@@ -85,7 +85,8 @@ class _Scorer:
             else:
                 counts = self.counts(by_slot.get((slot, preposition), self.pairs.clear()))
             share = (counts.sum(axis=0) + 2000 * self.share) / (counts.sum() + 2000)
-            smoothed, totals = _smoothed(share), np.asarray(counts.sum(axis=1))
+            smoothed = _smoothed(share)
+            totals: NDArray[Any] = counts.sum(axis=1)
             for (verb,), group in of_slot.group_by("verb"):
                 at, nouns = group["row"].to_numpy(), group["noun"].to_numpy()
                 others, alike = similar[verb]
