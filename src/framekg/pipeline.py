@@ -16,7 +16,7 @@ from framekg.alignment import aligner as aligners
 from framekg.alignment import naming, synsets
 from framekg.analytics.communities import find as find_communities
 from framekg.corpus import counts as counts_table
-from framekg.corpus.counting import Counts, Paths, Progress, as_paths, count
+from framekg.corpus.counting import Counts, Paths, as_paths, count
 from framekg.corpus.shards import EXAMPLES_A_PAIR
 from framekg.errors import InputError
 from framekg.files import PathLike, sha256
@@ -25,6 +25,7 @@ from framekg.graph.model import Graph
 from framekg.graph.namespaces import DEFAULT_BASE
 from framekg.induction import induce
 from framekg.induction.induce import Settings
+from framekg.progress import Progress, silent
 
 Tables = dict[str, pl.DataFrame]
 BORROWED = "clusters only"  # what the manifest says of English counts that only lent a hand
@@ -186,7 +187,7 @@ def build(
     settings = Settings(
         method=method, nouns=nouns, clusters=clusters, top=top, seed=seed, background=background
     )
-    base, report = _checked_base(base), progress or (lambda stage, share: None)
+    base, report = _checked_base(base), progress or silent
     captions, tags = as_paths(captions), as_paths(tags)
     found: Counts | None = None
     if isinstance(inputs, Counts | pl.DataFrame):

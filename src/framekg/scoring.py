@@ -1,6 +1,5 @@
 """Scoring verb–noun pairs with the model of a build."""
 
-from collections.abc import Mapping
 from os import PathLike as OsPath
 
 import polars as pl
@@ -14,13 +13,13 @@ from framekg.errors import InputError
 from framekg.files import PathLike
 from framekg.graph import folder
 from framekg.graph.model import Graph
+from framekg.graph.triples import Tables
 from framekg.induction import induce, plausibility
 from framekg.lexicon import morphology, wordnet
 from framekg.lexicon.tables import table
 
 REQUIRED = ("verb", "slot", "noun")
 RESULTS = ("score", "frame", "frame_element", "confidence")
-Tables = Mapping[str, pl.DataFrame]
 
 
 def _lemmas(words: pl.Series, known: pl.Series, pos: str) -> pl.Series:

@@ -12,13 +12,13 @@ from scipy import sparse
 
 from framekg.alignment import features
 from framekg.alignment.aligner import Aligner
+from framekg.alignment.network import Rows
 from framekg.alignment.roles import element_ranges
 from framekg.induction import induce
 from framekg.induction.association import WELL_ATTESTED
 from framekg.learning import Floats, matrix, positions
 from framekg.lexicon.tables import table
 
-Rows = NDArray[np.intp]
 NAMED_FROM = 0.4  # a role whose name is less likely stays unnamed
 ROLE_KEYS = ["verb", "modality", "cluster", "slot", "preposition"]
 MAX_ROLES = 4

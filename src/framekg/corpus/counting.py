@@ -18,9 +18,9 @@ from framekg.corpus.sources import NotACorpusError, Source, expand
 from framekg.corpus.workers import Workers
 from framekg.errors import InputError, require_at_least
 from framekg.files import PathLike
+from framekg.progress import Progress
 
 Paths = PathLike | Iterable[PathLike]
-Progress = Callable[[str, float], None]  # what is being done, and the share of it that is done
 _MERGE_AT = 1_000_000
 
 

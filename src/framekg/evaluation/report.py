@@ -12,17 +12,17 @@ from threadpoolctl import threadpool_limits
 from framekg import scoring
 from framekg.alignment import aligner as aligners
 from framekg.corpus import counts as counts_table
-from framekg.corpus.counting import Progress
 from framekg.errors import require_choice
 from framekg.evaluation import norms, statistics, trials
 from framekg.evaluation.statistics import Statistic, calibration_error, mean, spearman
-from framekg.evaluation.trials import Tables
 from framekg.files import PathLike
 from framekg.graph.model import Graph
+from framekg.graph.triples import Tables
 from framekg.induction import induce
 from framekg.lexicon import framenet
 from framekg.lexicon.tables import table
 from framekg.pipeline import BORROWED, induce_tables
+from framekg.progress import Progress, silent
 
 SPLITS = {"test": framenet.TEST, "tuning": framenet.TUNING}
 SCHEMA = pl.Schema(
@@ -222,7 +222,7 @@ def evaluate(
     rating; `concreteness` one of word and conc.
     """
     require_choice("split", split, SPLITS)
-    report = progress or (lambda stage, share: None)
+    report = progress or silent
     rated = norms.ratings(ratings) if ratings else None
     concrete = norms.concreteness(concreteness) if concreteness else None
     counts, settings = counts_table.english().collect(), induce.Settings(background=False)

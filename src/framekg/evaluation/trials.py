@@ -1,17 +1,15 @@
 """The trials behind each measure: a table with a row for each thing that is judged."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import polars as pl
 from polars import col
 
 from framekg.alignment.naming import ROLE_KEYS
+from framekg.graph.triples import Tables
 from framekg.induction.induce import by_frequency
 from framekg.lexicon import framenet, wordnet
 from framekg.lexicon.tables import table
 
-Tables = Mapping[str, pl.DataFrame]
 LEAST_PAIRS, NEAR_RANKS, FREQUENT_NOUNS = 20, 25, 2_000
 PAIR = ["verb", "slot", "preposition", "noun"]
 

@@ -1,6 +1,5 @@
 """The graph as networkx graphs. Nodes are named like `verb:kill`, and have `type` and `label`."""
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -11,10 +10,11 @@ if TYPE_CHECKING:
 
 from framekg.errors import require_at_least, require_choice
 from framekg.graph.folder import DESCRIBING
+from framekg.graph.matrices import RoleMatrix, all_pairs
 from framekg.graph.model import Graph
+from framekg.graph.triples import Tables
 
 KINDS = ("typed", "verb-cluster", "verb-verb")
-Tables = Mapping[str, pl.DataFrame]
 
 
 def _name(kind: str, column: str | None = None) -> pl.Expr:
@@ -120,20 +120,19 @@ def typed(tables: Tables) -> "nx.MultiDiGraph[str]":
     return network
 
 
-def verb_cluster(tables: Tables, modality: str) -> "nx.Graph[str]":
+def _verbs(tables: Tables, modality: str, **named: pl.Expr) -> tuple["nx.Graph[str]", pl.DataFrame]:
+    """A graph of the verbs that have positive published associations, and those associations."""
     import networkx as nx
 
     network: nx.Graph[str] = nx.Graph()
     edges = tables["associations"].filter("published", col("weight") > 0, modality=modality)
-    _add_nodes(
-        network,
-        tables["verbs"].join(edges, on="verb", how="semi"),
-        "verb",
-        "verb",
-        "count",
-        "community",
-        bipartite=pl.lit(0),
-    )
+    verbs = tables["verbs"].join(edges, on="verb", how="semi")
+    _add_nodes(network, verbs, "verb", "verb", "count", "community", **named)
+    return network, edges
+
+
+def verb_cluster(tables: Tables, modality: str) -> "nx.Graph[str]":
+    network, edges = _verbs(tables, modality, bipartite=pl.lit(0))
     _add_nodes(
         network,
         tables["clusters"].join(edges, on="cluster", how="semi"),
@@ -148,20 +147,7 @@ def verb_cluster(tables: Tables, modality: str) -> "nx.Graph[str]":
 
 
 def verb_verb(tables: Tables, modality: str, least: float) -> "nx.Graph[str]":
-    import networkx as nx
-
-    from framekg.graph.matrices import RoleMatrix, all_pairs
-
-    network: nx.Graph[str] = nx.Graph()
-    edges = tables["associations"].filter("published", col("weight") > 0, modality=modality)
-    _add_nodes(
-        network,
-        tables["verbs"].join(edges, on="verb", how="semi"),
-        "verb",
-        "verb",
-        "count",
-        "community",
-    )
+    network, edges = _verbs(tables, modality)
     pairs = all_pairs(
         RoleMatrix.of(edges.select("verb", "weight", role="cluster")), "jaccard", least
     )

@@ -7,7 +7,7 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
@@ -21,6 +21,7 @@ from framekg.errors import InputError, QueryError, StoreError
 from framekg.graph import rdf, sparql
 from framekg.graph.model import Graph
 from framekg.graph.results import IRI, Answer, Solutions, Triples, Value, literal_value
+from framekg.progress import Progress, silent
 
 # How the stores that we know pair a Graph Store address with a query address.
 _QUERY_PATHS = {
@@ -32,7 +33,6 @@ _QUERY_PATHS = {
 }
 _JSON_RESULTS = "application/sparql-results+json"
 _CHUNK, _SAMPLE = 1 << 20, 20
-_Progress = Callable[[str, float], None]
 
 
 def _address(url: str) -> httpx.URL:
@@ -205,7 +205,7 @@ def query_endpoint(
 class _Upload:
     """A file's content, which can be sent again if the store asks for credentials."""
 
-    def __init__(self, path: Path, progress: _Progress) -> None:
+    def __init__(self, path: Path, progress: Progress) -> None:
         self._path, self._progress, self.size = path, progress, path.stat().st_size
 
     def __iter__(self) -> Iterator[bytes]:
@@ -234,14 +234,14 @@ def push(
     replace: bool = False,
     query_url: str | None = None,
     timeout: float = 900,
-    progress: _Progress | None = None,
+    progress: Progress | None = None,
 ) -> tuple[str | None, int]:
     """Load the graph into a store, check the load, and give the graph's name and its triples.
 
     `url` is the Graph Store address. The graph is named `name`, by default the IRI of the build's
     dataset. Credentials come from FRAMEKG_USER and FRAMEKG_PASSWORD, or FRAMEKG_TOKEN.
     """
-    report, store = progress or (lambda stage, share: None), _address(url)
+    report, store = progress or silent, _address(url)
     name = name or store.params.get("graph")
     if name and default_graph:
         raise InputError("Give a graph name or --default-graph, not both.")
