@@ -15,17 +15,16 @@ from collections import Counter, defaultdict
 
 import conllu
 
-from framekg.corpus import conllu as reader
-from framekg.corpus import docs, parser, relations
+from framekg.parsing import parser, slots, spacy_documents, treebank
 
 TRIPLE = ("verb", "slot", "noun")
 
 
 def gold_pairs(sentences):
-    tokens, places = reader.read(
+    tokens, places = treebank.read(
         "".join(sentence.serialize() for sentence in sentences).encode(), "gold"
     )
-    pairs = relations.extract(dataclasses.replace(tokens, lemma=None))
+    pairs = slots.extract(dataclasses.replace(tokens, lemma=None))
     return Counter(
         zip(places["sentence"].gather(pairs["token"]), pairs[TRIPLE].iter_rows(), strict=True)
     )
@@ -35,7 +34,7 @@ def parsed_pairs(texts, name):
     nlp, found = parser.load(name), Counter()
     for start in range(0, len(texts), 2000):
         parsed = parser.annotate([nlp.make_doc(text) for text in texts[start : start + 2000]], name)
-        pairs = docs.extract_docs(parsed, examples=False)
+        pairs = spacy_documents.extract_docs(parsed, examples=False)
         found.update(zip(pairs["doc"] + start, pairs[TRIPLE].iter_rows(), strict=True))
     return found
 

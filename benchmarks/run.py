@@ -24,9 +24,10 @@ import psutil
 from timing import FRAMEKG, command, function
 
 import framekg
-from framekg.corpus import counts
-from framekg.graph import rdf, sparql
+from framekg.counting import table as counts
 from framekg.lexicon.morphology import lemma
+from framekg.rdf import syntaxes
+from framekg.sparql import queries
 
 
 def row(*cells):
@@ -124,7 +125,7 @@ def ratios(work, baseline):
         "Tables to Turtle",
         function("workloads.turtle", work),
         "rdflib_turtle",
-        equal(lambda ours, theirs: set(rdf.parse(ours)) == set(rdf.parse(theirs))),
+        equal(lambda ours, theirs: set(syntaxes.parse(ours)) == set(syntaxes.parse(theirs))),
     )
     same_sizes = equal(
         lambda ours, theirs: all(size in (None, ours[name]) for name, size in theirs.items())
@@ -274,7 +275,7 @@ def load(work, _):
         def ask(seed):
             rng, statuses = np.random.default_rng(seed), Counter()
             while time.monotonic() < end:
-                text = sparql.bind(
+                text = queries.bind(
                     texts[rng.integers(len(texts))], {"verb": verbs[rng.integers(len(verbs))]}
                 )
                 statuses[client.post("/sparql", data={"query": text}).status_code] += 1

@@ -94,15 +94,16 @@ def clusters(folder, _):
 
 
 def turtle(folder, _):
-    from framekg.graph import export, triples
-    from framekg.graph.folder import DESCRIBING
+    from framekg.publishing import export
+    from framekg.rdf import writing
+    from framekg.schema import GRAPH_TABLES
 
     graph = framekg.Graph(folder / "english")
-    tables = {name: graph.table(name) for name in DESCRIBING}
+    tables = {name: graph.table(name) for name in GRAPH_TABLES}
     kept = pl.col("verb").is_in([*tables["verbs"]["verb"][::10], *PART_VERBS]) & pl.col("published")
     tables = export.pruned(tables | {"associations": tables["associations"].filter(kept)})
     with timed():
-        triples.write(tables, graph.manifest, folder / "ours.ttl")
+        writing.write(tables, graph.manifest, folder / "ours.ttl")
     return folder / "ours.ttl"
 
 
@@ -117,7 +118,7 @@ def queries(folder, _):
 
 
 def overlap(folder, _):
-    from framekg.graph.matrices import RoleMatrix, all_pairs
+    from framekg.analytics.role_matrix import RoleMatrix, all_pairs
 
     cells = pl.read_parquet(folder / "roles.parquet")
     with timed():

@@ -9,8 +9,8 @@ import argparse
 from pathlib import Path
 
 import framekg
-from framekg.alignment import aligner
-from framekg.corpus import counts
+from framekg.counting import table as counts
+from framekg.labelling import aligner
 
 EXPORTS = Path(__file__).parents[1] / "exports"
 MAX_BYTES = 15_000_000

@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 
 from parse_corpus import pipeline
 
-from framekg.corpus.docs import to_tokens
-from framekg.corpus.relations import passives
 from framekg.lexicon.morphology import lemma
+from framekg.parsing.slots import passives
+from framekg.parsing.spacy_documents import to_tokens
 
 NS = {"": "http://framenet.icsi.berkeley.edu"}
 PEOPLE = set(

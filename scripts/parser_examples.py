@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
-from framekg.corpus.tokens import PENN_TAGS, Dep, dep_code
 from framekg.lexicon.morphology import lemma
+from framekg.parsing.tokens import PENN_TAGS, Dep, dep_code
 
 MERGED = {
     **{"NNPS": "NNP", "WP": "WDT", "TO": "IN", "VBP": "VB", "VBZ": "VBD"},

@@ -22,10 +22,10 @@ from scipy import sparse
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
-from framekg.corpus.tagging import NOUN, OTHER, ROUNDS, VERB, Tagger, choose, from_others
-from framekg.learning import Adam, softmax
 from framekg.lexicon import morphology, wordnet
-from framekg.lexicon.tables import table
+from framekg.lexicon.packaged import table
+from framekg.numerics import Adam, softmax
+from framekg.parsing.picture_tags import NOUN, OTHER, ROUNDS, VERB, Tagger, choose, from_others
 from framekg.resources import DATA
 
 WIDTH, EPOCHS, BATCH = 32, 6, 2048

@@ -12,11 +12,11 @@ from pathlib import Path
 import psutil
 import pytest
 from conftest import COMMAND, DATA, run
+from samples import write_text
 from servers import is_alive, running, wait_until
-from test_counting import write_text
 
 import framekg
-from framekg.graph import index
+from framekg.sparql import index
 
 COUNT = "SELECT ?n { verb:kill fkg:count ?n }"
 RELEASED = DATA / "format-1"

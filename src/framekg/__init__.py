@@ -16,45 +16,47 @@ from framekg.errors import (
 if TYPE_CHECKING:
     from framekg.analytics.communities import communities
     from framekg.analytics.comparison import compare
+    from framekg.analytics.networks import to_networkx
     from framekg.analytics.overlap import all_overlaps, overlap, similar
     from framekg.analytics.plots import plot_overlap
     from framekg.analytics.rankings import central_roles, framenet_gaps, selectivity
-    from framekg.corpus.counting import Counts, count
+    from framekg.counting.corpus import Counts, count
     from framekg.evaluation.judging import judging_sheet, score_sheet
     from framekg.evaluation.report import evaluate
-    from framekg.graph.entities import Alignment, Association, Cluster, Noun, Role, Verb
-    from framekg.graph.export import export
-    from framekg.graph.model import Graph
-    from framekg.graph.networks import to_networkx
-    from framekg.graph.results import Solutions, Triples
-    from framekg.graph.sparql import named_queries
-    from framekg.graph.stores import push, query_endpoint
-    from framekg.graph.validation import validate
     from framekg.pipeline import build
+    from framekg.publishing.export import export
+    from framekg.publishing.push import push
+    from framekg.publishing.validation import validate
     from framekg.scoring import score
     from framekg.server.app import serve
+    from framekg.sparql.queries import named_queries
+    from framekg.sparql.remote import query_endpoint
+    from framekg.sparql.results import Solutions, Triples
+    from framekg.store.entities import Alignment, Association, Cluster, Noun, Role, Verb
+    from framekg.store.graph import Graph
 
 # Each name is imported on first use, so that no command pays for another's libraries.
 _HOMES = {
     "analytics.communities": "communities",
     "analytics.comparison": "compare",
+    "analytics.networks": "to_networkx",
     "analytics.overlap": "all_overlaps overlap similar",
     "analytics.plots": "plot_overlap",
     "analytics.rankings": "central_roles framenet_gaps selectivity",
-    "corpus.counting": "Counts count",
+    "counting.corpus": "Counts count",
     "evaluation.judging": "judging_sheet score_sheet",
     "evaluation.report": "evaluate",
-    "graph.entities": "Alignment Association Cluster Noun Role Verb",
-    "graph.export": "export",
-    "graph.model": "Graph",
-    "graph.networks": "to_networkx",
-    "graph.results": "Solutions Triples",
-    "graph.sparql": "named_queries",
-    "graph.stores": "push query_endpoint",
-    "graph.validation": "validate",
     "pipeline": "build",
+    "publishing.export": "export",
+    "publishing.push": "push",
+    "publishing.validation": "validate",
     "scoring": "score",
     "server.app": "serve",
+    "sparql.queries": "named_queries",
+    "sparql.remote": "query_endpoint",
+    "sparql.results": "Solutions Triples",
+    "store.entities": "Alignment Association Cluster Noun Role Verb",
+    "store.graph": "Graph",
 }
 __all__ = [
     "Alignment", "Association", "BuildError", "Cluster", "Counts", "FramekgError", "Graph",

@@ -12,20 +12,23 @@ import polars as pl
 import pyoxigraph
 from threadpoolctl import threadpool_limits
 
-from framekg.alignment import aligner as aligners
-from framekg.alignment import naming, synsets
+from framekg import schema
 from framekg.analytics.communities import find as find_communities
-from framekg.corpus import counts as counts_table
-from framekg.corpus.counting import Counts, Paths, as_paths, count
-from framekg.corpus.shards import EXAMPLES_A_PAIR
+from framekg.counting import table as counts_table
+from framekg.counting.corpus import Counts, Paths, as_paths, count
+from framekg.counting.tallies import EXAMPLES_A_PAIR
 from framekg.errors import InputError
 from framekg.files import PathLike, sha256
-from framekg.graph import folder, triples
-from framekg.graph.model import Graph
-from framekg.graph.namespaces import DEFAULT_BASE
 from framekg.induction import induce
 from framekg.induction.induce import Settings
+from framekg.labelling import aligner as aligners
 from framekg.progress import Progress, silent
+from framekg.rdf import writing
+from framekg.rdf.namespaces import DEFAULT_BASE
+from framekg.schema import ROLE_KEYS
+from framekg.senses import naming, synsets
+from framekg.store import folder
+from framekg.store.graph import Graph
 
 Tables = dict[str, pl.DataFrame]
 BORROWED = "clusters only"  # what the manifest says of English counts that only lent a hand
@@ -87,21 +90,21 @@ def induce_tables(
 
 def _examples(sentences: pl.DataFrame, tables: Tables) -> pl.DataFrame:
     """A few sentences for each published role: its commonest nouns first, and short ones."""
-    pairs = sentences.join(tables["counts"], on=counts_table.KEYS)
+    pairs = sentences.join(tables["counts"], on=schema.PAIR_KEYS)
     both = pl.concat([pairs, pairs.with_columns(modality=pl.lit("combined"))])
-    rows = both.join(tables["roles"].filter("published")[naming.ROLE_KEYS], on=naming.ROLE_KEYS)
+    rows = both.join(tables["roles"].filter("published")[ROLE_KEYS], on=ROLE_KEYS)
     rows = rows.sort(
         pl.col("sentence").str.len_chars().clip(lower_bound=60), "file", "line", "noun", "sentence"
     )
     rows = rows.sort(
-        pl.int_range(pl.len()).over(*naming.ROLE_KEYS, "noun"),
+        pl.int_range(pl.len()).over(*ROLE_KEYS, "noun"),
         -pl.col("count"),
         maintain_order=True,
     )
-    rows = rows.unique([*naming.ROLE_KEYS, "sentence"], keep="first", maintain_order=True)
-    rows = rows.filter(pl.int_range(pl.len()).over(naming.ROLE_KEYS) < EXAMPLES_A_PAIR)
-    return rows.select(*naming.ROLE_KEYS, "noun", "sentence", "file", "line").sort(
-        naming.ROLE_KEYS, maintain_order=True
+    rows = rows.unique([*ROLE_KEYS, "sentence"], keep="first", maintain_order=True)
+    rows = rows.filter(pl.int_range(pl.len()).over(ROLE_KEYS) < EXAMPLES_A_PAIR)
+    return rows.select(*ROLE_KEYS, "noun", "sentence", "file", "line").sort(
+        ROLE_KEYS, maintain_order=True
     )
 
 
@@ -224,10 +227,11 @@ def build(
 
     def fill(new: Path) -> None:
         for name, rows in tables.items():
-            rows.write_parquet(new / f"{name}.parquet", row_group_size=20_000)
+            stored = schema.conformed(rows, schema.BUILD_TABLES[name])
+            stored.write_parquet(new / f"{name}.parquet", row_group_size=20_000)
         if aligner.held_out:
             aligner.save(new / folder.ALIGNER)
-        triples.write(tables, manifest, new / folder.TURTLE)
+        writing.write(tables, manifest, new / folder.TURTLE)
 
     report("Writing the graph", 0.85)
     folder.write(target, manifest, fill)

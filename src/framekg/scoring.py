@@ -5,18 +5,18 @@ from os import PathLike as OsPath
 import polars as pl
 from polars import col
 
-from framekg.alignment import aligner as aligners
-from framekg.alignment import naming
-from framekg.corpus import counts
-from framekg.corpus.tables import read_columns
 from framekg.errors import InputError
 from framekg.files import PathLike
-from framekg.graph import folder
-from framekg.graph.model import Graph
-from framekg.graph.triples import Tables
 from framekg.induction import induce, plausibility
+from framekg.labelling import aligner as aligners
 from framekg.lexicon import morphology, wordnet
-from framekg.lexicon.tables import table
+from framekg.lexicon.packaged import table
+from framekg.readers import cells
+from framekg.readers.tables import read_columns
+from framekg.schema import SLOTS, Tables
+from framekg.senses import naming
+from framekg.store import folder
+from framekg.store.graph import Graph
 
 REQUIRED = ("verb", "slot", "noun")
 RESULTS = ("score", "frame", "frame_element", "confidence")
@@ -33,22 +33,22 @@ def checked(pairs: pl.DataFrame, where: str) -> pl.DataFrame:
     not given."""
     if missing := [name for name in REQUIRED if name not in pairs.columns]:
         raise InputError(f"{where} has no column named {', '.join(missing)}.")
-    rows = pairs if counts.LINE in pairs.columns else pairs.with_row_index(counts.LINE, 1)
+    rows = pairs if cells.LINE in pairs.columns else pairs.with_row_index(cells.LINE, 1)
     rows = rows.with_columns(
         pl.lit("").alias(name) for name in ("preposition", "frame") if name not in rows.columns
     )
     rows = rows.select(
-        counts.LINE,
-        *map(counts.tidy_word, (*REQUIRED, "preposition")),
+        cells.LINE,
+        *map(cells.tidy_word, (*REQUIRED, "preposition")),
         col("frame").cast(pl.String).fill_null(""),
     )
     frames = {frame.lower(): frame for frame in ["", *table("frames")["frame"]]}
-    spelt = counts.tidy_word("frame").str.replace_all(" ", "_")
-    counts.require(
+    spelt = cells.tidy_word("frame").str.replace_all(" ", "_")
+    cells.require(
         rows,
         where,
         {
-            **counts.one_of("slot", counts.SLOTS),
+            **cells.one_of("slot", SLOTS),
             ("frame", "empty or a FrameNet 1.7 frame"): spelt.is_in(list(frames)),
         },
     )
@@ -98,7 +98,7 @@ def score(
     manifest, where = graph.require_build("score"), "The table of pairs"
     if isinstance(pairs, str | OsPath):
         where, numbered = str(pairs), read_columns(pairs, REQUIRED, None)
-        pairs = numbered.drop(counts.LINE)
+        pairs = numbered.drop(cells.LINE)
     else:
         numbered = pairs
     asked = checked(numbered, where)

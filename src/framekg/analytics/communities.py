@@ -5,24 +5,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from framekg.graph.folder import DESCRIBING
-from framekg.graph.model import Graph
-from framekg.learning import matrix
+from framekg.numerics import matrix
+from framekg.schema import GRAPH_TABLES, empty
+from framekg.store.graph import Graph
 
 if TYPE_CHECKING:
     from scipy import sparse
 
 NEIGHBOURS, VERBS_A_COMMUNITY = 5, 7
-SCHEMA = pl.Schema(
-    {
-        "community": pl.Int64(),
-        "label": pl.String(),
-        "verbs": pl.List(pl.String()),
-        "clusters": pl.List(pl.String()),
-        "roles": pl.List(pl.String()),
-        "frame": pl.String(),
-    }
-)
 
 
 def _neighbour_graph(profiles: "sparse.csr_array[np.float32]") -> "sparse.csr_array[np.float32]":
@@ -72,7 +62,7 @@ def find(tables: dict[str, pl.DataFrame], modality: str, seed: int = 0) -> pl.Da
         .sort("verb", "role", "strength")
     )
     if roles.is_empty():
-        return SCHEMA.to_frame()
+        return empty(GRAPH_TABLES["communities"])
     verbs = roles["verb"].unique().sort()
     profiles = matrix(roles["verb", "role", "strength"], verbs, roles["role"].unique().sort())
     profiles.data /= np.repeat(np.sqrt(profiles.power(2).sum(axis=1)), np.diff(profiles.indptr))
@@ -129,5 +119,5 @@ def communities(
     if graph.modality(modality) == graph.modality():
         found = graph.table("communities")
     else:
-        found = find({name: graph.table(name) for name in DESCRIBING}, graph.modality(modality))
+        found = find({name: graph.table(name) for name in GRAPH_TABLES}, graph.modality(modality))
     return found.filter(pl.col("verbs").list.contains(graph.lemma(verb))) if verb else found

@@ -5,7 +5,7 @@ import polars as pl
 from polars import col
 
 from framekg.errors import InputError, UnknownWordError, require_at_least
-from framekg.graph.model import Graph
+from framekg.store.graph import Graph
 
 
 def _profile(graph: Graph, word: str, modality: str) -> pl.DataFrame:

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from polars import col
 
+from framekg.analytics.role_matrix import MEASURES, RoleMatrix, against_all, all_pairs
 from framekg.errors import InputError, UnknownWordError, require_at_least, require_choice
-from framekg.graph.matrices import MEASURES, RoleMatrix, against_all, all_pairs
-from framekg.graph.model import Graph
+from framekg.store.graph import Graph
 
 ROLE_KINDS = ("cluster", "element")
 _SHARED_SHOWN = 3

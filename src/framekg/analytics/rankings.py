@@ -4,7 +4,7 @@ import polars as pl
 from polars import col
 
 from framekg.errors import require_choice
-from framekg.graph.model import Graph
+from framekg.store.graph import Graph
 
 GAP_KINDS = ("verbs", "roles")
 

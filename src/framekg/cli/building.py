@@ -8,12 +8,12 @@ import typer
 from typer import Option
 
 import framekg
-from framekg.cli import frames
+from framekg.cli import entries
 from framekg.cli.output import progress, say
-from framekg.graph.namespaces import DEFAULT_BASE
+from framekg.rdf.namespaces import DEFAULT_BASE
 
 if TYPE_CHECKING:
-    from framekg.corpus.counting import Counts
+    from framekg.counting.corpus import Counts
 
 Inputs = Annotated[
     list[str] | None,
@@ -112,7 +112,7 @@ def build(
 
     Example: framekg build my-text.txt --captions my-captions.tsv -o exports/mine
     """
-    from framekg.corpus.tables import read_words
+    from framekg.readers.tables import read_words
 
     with progress() as report:
         graph = framekg.build(
@@ -151,7 +151,7 @@ def build(
             "Their counts are kept."
         )
     if show:
-        frames.show_word(graph, show)
+        entries.show_word(graph, show)
 
 
 def count(
@@ -171,7 +171,7 @@ def count(
 
     Example: framekg count corpus/ -o counts.parquet
     """
-    from framekg.corpus.counts import check_target
+    from framekg.counting.table import check_target
 
     check_target(output, [*(inputs or ()), *(captions or ()), *(tags or ())])
     with progress() as report:

@@ -8,11 +8,11 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import framekg
-from framekg.cli import frames
+from framekg.cli import entries
 from framekg.cli.options import AnyGraph, BuildFolder, Format, Modality, TableFormat
 from framekg.cli.output import print_rows, print_table, say, write
 from framekg.errors import InputError
-from framekg.graph.namespaces import compress
+from framekg.rdf.namespaces import compress
 
 
 def show(
@@ -29,13 +29,13 @@ def show(
 
     Example: framekg show exports/english kill
     """
-    frames.show_word(
+    entries.show_word(
         framekg.Graph(graph), word, pos=pos, modality=modality, examples=examples, form=form
     )
 
 
 def _print_answer(answer: "framekg.Solutions | framekg.Triples | bool", form: TableFormat) -> None:
-    from framekg.graph.results import IRI, value_of
+    from framekg.sparql.results import IRI, value_of
 
     if isinstance(answer, bool):
         write(str(answer).lower()) if form == "table" else print_rows(["answer"], [[answer]], form)

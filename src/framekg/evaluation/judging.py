@@ -3,13 +3,13 @@
 import polars as pl
 from polars import col
 
-from framekg.corpus import counts
-from framekg.corpus.tables import read_columns
 from framekg.errors import InputError
 from framekg.evaluation import norms, statistics
 from framekg.files import PathLike
-from framekg.graph.model import Graph
-from framekg.lexicon.tables import table
+from framekg.lexicon.packaged import table
+from framekg.readers import cells
+from framekg.readers.tables import read_columns
+from framekg.store.graph import Graph
 
 _NO_ROLE = ("none", "no", "-", "0")
 
@@ -73,18 +73,18 @@ def judging_sheet(graph: Graph, *, concreteness: PathLike | None = None) -> pl.D
 def score_sheet(path: PathLike) -> pl.DataFrame:
     """Precision and core-role recall at 10 from a filled sheet, by modality and kind of verb."""
     rows = read_columns(path, ["verb", "modality", "core_elements", "judged_role"], ["kind"])
-    counts.require(
+    cells.require(
         rows, str(path), {("judged_role", 'a frame element or "none"'): col("judged_role") != ""}
     )
 
     def names(column: str) -> pl.Expr:
         cleaned = pl.element().str.strip_chars().str.replace_all(" ", "_")
-        return counts.tidy_word(column).str.extract_all(r"[^,;/]+").list.eval(cleaned)
+        return cells.tidy_word(column).str.extract_all(r"[^,;/]+").list.eval(cleaned)
 
     rows = rows.select(
-        *map(counts.tidy_word, ("verb", "modality")),
-        kind=counts.tidy_word("kind") if "kind" in rows.columns else pl.lit(""),
-        right=~counts.tidy_word("judged_role").is_in(_NO_ROLE),
+        *map(cells.tidy_word, ("verb", "modality")),
+        kind=cells.tidy_word("kind") if "kind" in rows.columns else pl.lit(""),
+        right=~cells.tidy_word("judged_role").is_in(_NO_ROLE),
         cores=names("core_elements"),
         found=names("judged_role").list.set_intersection(names("core_elements")),
     )

@@ -3,10 +3,10 @@
 import polars as pl
 from polars import col
 
-from framekg.corpus import counts
-from framekg.corpus.tables import read_columns
 from framekg.errors import InputError
 from framekg.files import PathLike
+from framekg.readers import cells
+from framekg.readers.tables import read_columns
 from framekg.scoring import checked
 
 _CONCRETENESS_COLUMNS = ("conc", "conc.m", "concreteness")
@@ -25,7 +25,7 @@ def _number(column: str) -> pl.Expr:
 def ratings(path: PathLike) -> pl.DataFrame:
     """verb, slot, preposition, noun and rating, from a table such as SP-10K's."""
     rows = read_columns(path, ["verb", "slot", "noun", "rating"], ["preposition"])
-    counts.require(rows, str(path), {("rating", "a number"): _number("rating").is_not_null()})
+    cells.require(rows, str(path), {("rating", "a number"): _number("rating").is_not_null()})
     return checked(rows, str(path)).with_columns(rows.select(_number("rating")))
 
 
@@ -36,12 +36,12 @@ def concreteness(path: PathLike) -> pl.DataFrame:
     column = next((name for name in _CONCRETENESS_COLUMNS if name in rows.columns), None)
     if column is None:
         raise InputError(f"{path} has no column named {' or '.join(_CONCRETENESS_COLUMNS)}.")
-    counts.require(
+    cells.require(
         rows,
         str(path),
         {(column, "a number, or empty"): _number(column).is_not_null() | (col(column) == "")},
     )
-    rated = rows.select(verb=counts.tidy_word("word"), value=_number(column)).filter(
+    rated = rows.select(verb=cells.tidy_word("word"), value=_number(column)).filter(
         col("value") > 0
     )
     highest = col("value").max()

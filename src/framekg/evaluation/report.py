@@ -10,19 +10,19 @@ from polars import col
 from threadpoolctl import threadpool_limits
 
 from framekg import scoring
-from framekg.alignment import aligner as aligners
-from framekg.corpus import counts as counts_table
+from framekg.counting import table as counts_table
 from framekg.errors import require_choice
 from framekg.evaluation import norms, statistics, trials
 from framekg.evaluation.statistics import Statistic, calibration_error, mean, spearman
 from framekg.files import PathLike
-from framekg.graph.model import Graph
-from framekg.graph.triples import Tables
 from framekg.induction import induce
+from framekg.labelling import aligner as aligners
 from framekg.lexicon import framenet
-from framekg.lexicon.tables import table
+from framekg.lexicon.packaged import table
 from framekg.pipeline import BORROWED, induce_tables
 from framekg.progress import Progress, silent
+from framekg.schema import PAIR_KEYS, Tables
+from framekg.store.graph import Graph
 
 SPLITS = {"test": framenet.TEST, "tuning": framenet.TUNING}
 SCHEMA = pl.Schema(
@@ -228,7 +228,7 @@ def evaluate(
     counts, settings = counts_table.english().collect(), induce.Settings(background=False)
     if graph is not None:
         manifest = graph.require_build("evaluate")
-        counts = graph.table("counts").drop("cluster").sort(counts_table.KEYS)
+        counts = graph.table("counts").drop("cluster").sort(PAIR_KEYS)
         borrowed = any(source["use"] == BORROWED for source in manifest["sources"])
         kept = {name: manifest["settings"][name] for name in ("nouns", "clusters", "top", "seed")}
         settings = induce.Settings(**kept, background=borrowed)

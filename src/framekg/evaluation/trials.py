@@ -4,11 +4,10 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from framekg.alignment.naming import ROLE_KEYS
-from framekg.graph.triples import Tables
 from framekg.induction.induce import by_frequency
 from framekg.lexicon import framenet, wordnet
-from framekg.lexicon.tables import table
+from framekg.lexicon.packaged import table
+from framekg.schema import ROLE_KEYS, Tables
 
 LEAST_PAIRS, NEAR_RANKS, FREQUENT_NOUNS = 20, 25, 2_000
 PAIR = ["verb", "slot", "preposition", "noun"]

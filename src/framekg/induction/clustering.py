@@ -5,7 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.cluster import hierarchy
 
-from framekg.learning import Floats, positions, unit_rows
+from framekg.numerics import Floats, positions, unit_rows
 
 Labels = NDArray[np.int64]
 _SECOND_SENSE_FROM = 60  # pairs; fewer cannot tell a second sense from noise

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import polars as pl
 
-from framekg.corpus import counts as counts_table
+from framekg.counting import table as counts_table
 from framekg.errors import InputError, require_at_least, require_choice
 from framekg.induction import association, clustering, space, spectral
 

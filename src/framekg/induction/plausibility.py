@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from framekg.induction import space
 from framekg.induction.induce import by_frequency
-from framekg.learning import Floats, matrix, positions, unit_rows
 from framekg.lexicon import vectors as meanings
+from framekg.numerics import Floats, matrix, positions, unit_rows
 
 # Fitted by scripts/fit_plausibility.py, in the order of `_Scorer.signals`.
 BLEND = np.array([0.02, 0.23, 0.09, 0.15, 0.19, 0.51, 0.22, -0.01, 0.12, 0.49, 0.09])

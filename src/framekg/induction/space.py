@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from framekg.learning import Floats, unit_rows
+from framekg.numerics import Floats, unit_rows
 
 Sparse = sparse.csr_array[np.float32]
 VISUAL_WEIGHT = 0.4

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import polars as pl
 
-from framekg.lexicon.tables import table
+from framekg.lexicon.packaged import table
 
 TEST, TUNING = 0, 1  # the other three fifths of the verbs are for training
 

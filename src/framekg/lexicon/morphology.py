@@ -5,7 +5,7 @@ from functools import cache
 
 import polars as pl
 
-from framekg.lexicon.tables import scan
+from framekg.lexicon.packaged import scan
 
 PREFIXES = "(?:re|un|over|under|out|up|down|mis|pre|de|dis|co|sub)-?"
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})  # from PDFs

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from framekg.learning import Floats, matrix, unit_rows
 from framekg.lexicon import wordnet
-from framekg.lexicon.tables import table
+from framekg.lexicon.packaged import table
+from framekg.numerics import Floats, matrix, unit_rows
 
 
 def _named(name: str, weights: pl.DataFrame, words: Sequence[str]) -> Floats:

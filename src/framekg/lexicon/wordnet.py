@@ -4,7 +4,7 @@ from functools import cache
 
 import polars as pl
 
-from framekg.lexicon.tables import scan, table
+from framekg.lexicon.packaged import scan, table
 
 
 @cache

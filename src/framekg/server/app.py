@@ -18,11 +18,11 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from framekg.errors import FramekgError, InputError, UnknownWordError, require_at_least
-from framekg.graph.model import Graph
 from framekg.server import pages, protocol
 from framekg.server.engine import Engine
 from framekg.server.guard import Guard
 from framekg.server.site import Site
+from framekg.store.graph import Graph
 
 
 async def _problem(request: Request, error: Exception) -> Response:

@@ -16,11 +16,12 @@ from starlette.routing import Route
 
 from framekg.analytics.overlap import overlap, similar
 from framekg.errors import InputError, UnknownWordError
-from framekg.graph import iris, sparql
-from framekg.graph.namespaces import PREFIXES, slug, word_of
-from framekg.lexicon.tables import table
+from framekg.lexicon.packaged import table
+from framekg.rdf import iris
+from framekg.rdf.namespaces import PREFIXES, slug, word_of
 from framekg.server import protocol
 from framekg.server.site import Site, current
+from framekg.sparql import queries
 
 View = Callable[[Site, str, Request], dict[str, Any]]
 _RDF_FORMATS = {"ttl": "text/turtle", "jsonld": "application/ld+json"}
@@ -200,7 +201,7 @@ def _communities(site: Site, number: str, request: Request) -> dict[str, Any]:
 
 
 def _query(site: Site, _: str, request: Request) -> dict[str, Any]:
-    named = sparql.named_queries()
+    named = queries.named_queries()
     chosen = named.get(request.query_params.get("name", ""), named["verb-frame"])
     return {
         "named": named.values(),
@@ -213,8 +214,8 @@ def _query(site: Site, _: str, request: Request) -> dict[str, Any]:
 def _subgraph(kind: str, values: dict[str, Any]) -> str:
     """A query for what a page shows. A build's own nodes are found by how their IRIs end."""
     if kind == "verb":
-        return sparql.bind(
-            sparql.named_queries()["verb-subgraph"].text,
+        return queries.bind(
+            queries.named_queries()["verb-subgraph"].text,
             {"verb": NamedNode(PREFIXES["verb"] + slug(values["verb"].lemma))},
         )
     if kind == "noun":

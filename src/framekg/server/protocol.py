@@ -12,8 +12,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response, StreamingResponse
 
-from framekg.graph.sparql import MAX_LENGTH
 from framekg.server.site import current
+from framekg.sparql.queries import MAX_LENGTH
 
 SOLUTION_TYPES = (
     *("application/sparql-results+json", "application/sparql-results+xml", "text/csv"),

@@ -9,8 +9,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
 from framekg.errors import UnknownWordError
-from framekg.graph import index
-from framekg.graph.model import Graph
+from framekg.sparql import index
+from framekg.store.graph import Graph
 
 Match = tuple[str, str, int]  # kind, name and count
 

@@ -19,8 +19,8 @@ import pyoxigraph
 from pyoxigraph import NamedNode, QueryResultsFormat, QueryTriples, RdfFormat
 
 from framekg.errors import FramekgError, QueryError
-from framekg.graph import results, sparql
-from framekg.graph.model import Graph
+from framekg.sparql import queries, results
+from framekg.store.graph import Graph
 
 # Each letter may also be written as a \u or \U escape.
 _SERVICE = re.compile(
@@ -49,7 +49,7 @@ def refuse_service(text: str, namespace: str | None) -> None:
         try:
             results.evaluate(pyoxigraph.Store(), respelt, namespace)
         except QueryError as error:
-            if any(token[0].upper() == "SERVICE" for token in sparql.tokens(text)):
+            if any(token[0].upper() == "SERVICE" for token in queries.tokens(text)):
                 raise QueryError(
                     "SERVICE is refused: this endpoint never reaches the network."
                 ) from None
@@ -66,7 +66,7 @@ def _graph(path: str, stamp: str) -> Graph:
 
 def run(job: dict[str, Any]) -> dict[str, Any]:
     try:
-        graph, text = _graph(job["graph"], job["stamp"]), sparql.checked(job["query"])
+        graph, text = _graph(job["graph"], job["stamp"]), queries.checked(job["query"])
         namespace = graph.manifest["namespace"] if graph.manifest else None
         refuse_service(text, namespace)
         dataset = [[*map(NamedNode, names)] or None for names in job["dataset"]]

@@ -1,1 +1,0 @@
-"""Verbs to frames, associations to frame elements, words and clusters to synsets."""

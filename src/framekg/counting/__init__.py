@@ -1,0 +1,1 @@
+"""Shards to counts: the cache, the cores and Dask."""

@@ -1,1 +1,0 @@
-"""IRIs, Turtle, the build folder, SPARQL, exports and triple stores."""

@@ -1,0 +1,1 @@
+"""The sentence labeller and the pair model, for inference only."""

@@ -1,0 +1,1 @@
+"""Records to tagged, parsed sentences, and the verb–noun pairs in them."""

@@ -1,0 +1,102 @@
+"""The pairs in RASP's relations. Only a sentence's best parse is counted.
+
+RASP gives graphs, not trees, with control and relative clauses resolved already, so each relation
+is read off as it stands.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import polars as pl
+
+from framekg.errors import InputError
+from framekg.parsing.parsed import Parsed
+from framekg.parsing.slots import PARTICLES, keep_words
+from framekg.readers.rasp import HEADER
+from framekg.readers.shards import Shard
+
+_RELATION = re.compile(r"\(\|?(\w+)\|?((?: +(?:\|(?:\\.|[^|\\])*\||[^\s|]+))+) *\)")
+_CELL = re.compile(r"\|((?:\\.|[^|\\])*)\||(\S+)")
+_WORD = re.compile(r"(.+?)(?:\+\w*)?:(\d+)_(\S+)")
+
+
+class _Word(NamedTuple):
+    lemma: str
+    place: int
+    tag: str
+
+
+def _relations(record: str, file: str, start: int) -> Iterator[tuple[str, list[_Word]]]:
+    for number, line in enumerate(record.split("\n")):
+        if line.startswith("gr-list:"):
+            if line.split(":")[1].strip() != "1":
+                return
+        elif number or not HEADER.fullmatch(line):
+            if not (relation := _RELATION.fullmatch(line)):
+                raise InputError(
+                    f"{file}, line {start + number}: expected a relation such as "
+                    "(|dobj| |cut:2_VV0| |bread:3_NN1|). Mend or remove it."
+                )
+            cells = [barred or bare for barred, bare in _CELL.findall(relation[2])]
+            found = filter(None, map(_WORD.fullmatch, cells))
+            words = [_Word(word[1].lower(), int(word[2]), word[3]) for word in found]
+            if relation[1] == "ncsubj" and cells[-1] == "obj":
+                yield "passive", words[:1]
+            yield "prt" if cells[0] == "prt" else relation[1], words[-2:]
+
+
+def _pairs(relations: Iterator[tuple[str, list[_Word]]]) -> Iterator[tuple[str, str, str, str]]:
+    below: dict[tuple[str, _Word], list[_Word]] = defaultdict(list)
+    passive = set()
+    for name, words in relations:
+        if name == "passive":
+            passive.update(words)
+        elif len(words) == 2:
+            below[name, words[0]].append(words[1])
+
+    def conjuncts(word: _Word) -> list[_Word]:
+        found = [word]
+        for one in found:
+            found += [new for new in below.get(("conj", one), ()) if new not in found]
+        return found
+
+    def nouns(word: _Word) -> list[_Word]:
+        return [one for one in conjuncts(word) if one.tag.startswith(("NN", "ND"))]
+
+    found: dict[tuple[_Word, str, str, _Word], None] = {}
+    for (name, head), dependents in below.items():
+        for verb in conjuncts(head):
+            is_passive, has_second = bool({verb, head} & passive), ("obj2", verb) in below
+            slots = {
+                "ncsubj": ("indirect" if ("dobj", verb) in below else "object")
+                if is_passive
+                else "subject",
+                "dobj": "indirect" if has_second else "object",
+                "obj": "object",
+                "obj2": "object",
+            }
+            for word in dependents if verb.tag.startswith(("VV", "VH", "VD")) else ():
+                if name in slots:
+                    found |= {(verb, slots[name], "", noun): None for noun in nouns(word)}
+                elif name in ("iobj", "ncmod", "arg_mod", "pmod", "xcomp"):
+                    for mark in (one for one in conjuncts(word) if one.tag.startswith("I")):
+                        agent = is_passive and mark.lemma == "by"
+                        slot = ("subject", "") if agent else ("indirect", mark.lemma)
+                        for phrase in below.get(("dobj", mark), ()):
+                            found |= {(verb, *slot, noun): None for noun in nouns(phrase)}
+    for verb, slot_name, preposition, noun in found:
+        particles = [word.lemma for word in below.get(("prt", verb), ()) if word.lemma in PARTICLES]
+        yield " ".join([verb.lemma, *particles[:1]]), slot_name, preposition, noun.lemma
+
+
+def parse(shard: Shard, examples: bool) -> Parsed:
+    rows = []
+    for line, record in zip(shard.lines, map(str, shard.records), strict=True):
+        header = HEADER.fullmatch(record.partition("\n")[0])
+        sentence = header[1].replace("|", "") if header else ""
+        rows += [(*pair, sentence, line) for pair in _pairs(_relations(record, shard.file, line))]
+    schema = dict.fromkeys(["verb", "slot", "preposition", "noun", "sentence"], pl.String())
+    pairs = keep_words(pl.DataFrame(rows, {**schema, "line": pl.Int64()}, orient="row"))
+    return Parsed(len(shard.records), pairs)

@@ -1,0 +1,107 @@
+"""A block of CoNLL-U as token arrays and pairs."""
+
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from framekg.errors import InputError
+from framekg.parsing.parsed import Parsed
+from framekg.parsing.slots import extract
+from framekg.parsing.tokens import PENN_TAGS, UNIVERSAL_TAGS, Mask, Tokens, dep_code, tag_code
+from framekg.readers.shards import Shard
+
+_COLUMNS = "id form lemma upos xpos feats head deprel deps misc".split()
+_TELLING = [spelt for name in (*UNIVERSAL_TAGS, "ADV") for spelt in (name, name.lower())]
+
+
+def _codes(rows: pl.DataFrame, code: Callable[..., int]) -> NDArray[np.int8]:
+    distinct = rows.unique()
+    found = pl.Series([code(*row) for row in distinct.iter_rows()], dtype=pl.Int8)
+    joined = rows.join(distinct.with_columns(code=found), on=rows.columns, maintain_order="left")
+    return joined["code"].to_numpy()
+
+
+def read(block: bytes, file: str, first_line: int = 1) -> tuple[Tokens, pl.DataFrame]:
+    """The tokens, and for each its `sentence` number and `line`."""
+    try:
+        rows = pl.read_csv(
+            b"\t" * 9 + b"\n" + block,  # a first row that fixes the number of columns
+            has_header=False,
+            separator="\t",
+            quote_char=None,
+            schema=dict.fromkeys(_COLUMNS, pl.String()),
+            columns=list(range(8)),
+            truncate_ragged_lines=True,
+        )
+    except pl.exceptions.ComputeError as error:
+        raise InputError(
+            f"{file}, after line {first_line}: it mixes encodings. Save it as UTF-8."
+        ) from error
+    rows = rows.with_columns(
+        line=pl.int_range(pl.len()) + first_line - 1,
+        number=pl.col("id").cast(pl.Int32, strict=False),
+        parent=pl.col("head").cast(pl.Int32, strict=False),
+    )
+
+    def refuse(rows: pl.DataFrame, broken: pl.Series | Mask, problem: str) -> None:
+        if broken.any():
+            line = rows["line"].filter(broken)[0]
+            raise InputError(f"{file}, line {line}: {problem}. Mend or remove it.")
+
+    # Comments, blank lines, multi-word tokens and empty nodes have no place in the basic tree.
+    is_token = rows["number"].is_not_null()
+    others = rows["id", "form", "line"].filter(~is_token)
+    harmless = (
+        others["id"].str.contains(r"^\s*(#|$)|^\d+[-.]\d+$").fill_null(others["form"].is_null())
+    )
+    refuse(others, ~harmless, "expected a token with ten tab-separated columns")
+    rows = rows.drop("id", "head").filter(is_token)
+    refuse(rows, rows["deprel"].is_null(), "expected ten tab-separated columns")
+    refuse(rows, rows["parent"].is_null(), "HEAD is not a number, so there is no parse")
+    number, parent = rows["number"].to_numpy(), rows["parent"].to_numpy()
+    refuse(
+        rows, (number != 1) & (np.diff(number, prepend=0) != 1), "token ids must count up from 1"
+    )
+    sentence = np.cumsum(number == 1) - 1
+    outside = (parent < 0) | (parent > np.bincount(sentence)[sentence])
+    refuse(rows, outside, "HEAD is not a token of this sentence")
+
+    tag = (
+        rows["xpos"]
+        .cast(pl.Enum(list(PENN_TAGS)), strict=False)
+        .to_physical()
+        .fill_null(len(PENN_TAGS))
+    )
+    tags = np.array([*PENN_TAGS.values(), 0], np.int8)[tag.to_numpy()]
+    unsettled = (tags == 0) & rows["upos"].is_in(_TELLING).fill_null(False).to_numpy()
+    tags[unsettled] = _codes(
+        rows["xpos", "upos", "feats"].filter(unsettled).fill_null(""), tag_code
+    )
+    labels = rows["deprel"].unique()
+    deps = np.array([dep_code(label) for label in labels], np.int8)
+    place = np.arange(rows.height)
+    tokens = Tokens(
+        form=rows["form"].fill_null(""),
+        tag=tags,
+        dep=deps[rows["deprel"].cast(pl.Enum(labels)).to_physical().to_numpy()],
+        head=np.where(parent == 0, place, place + parent - number),
+        lemma=rows["lemma"],
+    )
+    return tokens, rows.select("line", sentence=pl.Series(sentence))
+
+
+def parse(shard: Shard, examples: bool) -> Parsed:
+    (block,) = shard.records
+    assert isinstance(block, bytes)
+    tokens, places = read(block, shard.file, shard.lines[0])
+    if places.is_empty():
+        return Parsed()
+    pairs = extract(tokens)
+    if examples:
+        sentences = places.with_columns(form=tokens.form).select(
+            "line", sentence=pl.col("form").str.join(" ").over("sentence")
+        )
+        pairs = pairs.hstack(sentences[pairs["token"]])
+    return Parsed(places["sentence"][-1] + 1, pairs)

@@ -1,0 +1,1 @@
+"""A graph to other formats and to triple stores, and its validation."""

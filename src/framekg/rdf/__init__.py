@@ -1,0 +1,1 @@
+"""IRIs, and the mapping between tables and triples."""

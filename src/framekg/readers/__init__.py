@@ -1,0 +1,1 @@
+"""Files to shards of records: one module a format."""

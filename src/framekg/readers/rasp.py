@@ -1,0 +1,59 @@
+"""RASP's grammatical relations, as text or XML, cut into sentences."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from framekg.readers import markup
+from framekg.readers.shards import Shard
+from framekg.readers.sources import MAX_RECORD, Source
+
+_SENTENCES_A_SHARD = 5_000
+HEADER = re.compile(r"\((.*)\) +-?\d+ +;.*")
+
+
+def recognise(source: Source) -> bool:
+    found = re.search(r"^(gr-list: *\d|\(\|(ncsubj|dobj|ncmod|det)\| )", source.head, re.M)
+    return bool(found) or source.ending == ".rasp"
+
+
+def _text_sentences(source: Source) -> Iterator[tuple[int, str]]:
+    start, held, size = 1, list[str](), 0
+    for number, raw in enumerate(source.lines(), 1):
+        line = raw.strip()
+        header_only = len(held) == 1 and HEADER.fullmatch(held[0])
+        if held and ((not line and not header_only) or (" ;" in line and HEADER.fullmatch(line))):
+            yield start, "\n".join(held)
+            held, size = [], 0
+        if line:
+            start = start if held else number
+            held.append(line)
+            if (size := size + len(line)) > MAX_RECORD:
+                raise source.too_long(start)
+    if held:
+        yield start, "\n".join(held)
+
+
+def _xml_sentences(source: Source) -> Iterator[tuple[int, str]]:
+    """Each sentence rewritten in the text form."""
+    for line, sentence in markup.elements(source, "sentence"):
+        lemmas = {w.get("num"): w.get("lem", "").replace("|", "/") for w in sentence.iter("lemma")}
+        words = {
+            w.get("num"): f"|{lemmas[w.get('num')]}:{w.get('num')}_{w.get('pos')}|"
+            for w in sentence.iter("lemma")
+        }
+        relations = [f"({' '.join(lemmas.values())}) 1 ; ()"]
+        for relation in next(sentence.iter("gr-list"), ()):
+            cells = [
+                "|prt|" if relation.get("subtype") == "prt" else "_",
+                *(words.get(relation.get(end), "_") for end in ("head", "dep")),
+                "|obj|" if relation.get("init") == "obj" else "_",
+            ]
+            relations.append(f"(|{relation.get('type')}| {' '.join(cells)})")
+        yield line, "\n".join(relations)
+
+
+def shards(source: Source, modality: str, *, xml: bool) -> Iterator[Shard]:
+    sentences = _xml_sentences(source) if xml else _text_sentences(source)
+    while batch := list(islice(sentences, _SENTENCES_A_SHARD)):
+        yield Shard("rasp", modality, source.name, [s for _, s in batch], [n for n, _ in batch])

@@ -1,0 +1,1 @@
+"""Sorting pairs among a verb's frames, and naming roles and clusters."""

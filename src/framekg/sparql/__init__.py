@@ -1,0 +1,1 @@
+"""The query index, queries and their results, and remote stores."""

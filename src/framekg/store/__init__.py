@@ -1,0 +1,1 @@
+"""The build folder, and `Graph` with its entities."""
