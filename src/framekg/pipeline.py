@@ -24,7 +24,7 @@ from framekg.induction.induce import Settings
 from framekg.labelling import aligner as aligners
 from framekg.progress import Progress, silent
 from framekg.rdf import writing
-from framekg.rdf.namespaces import DEFAULT_BASE
+from framekg.rdf.iris import DEFAULT_BASE
 from framekg.schema import ROLE_KEYS
 from framekg.senses import naming, synsets
 from framekg.store import folder

@@ -7,34 +7,44 @@ from polars import col, lit
 
 from framekg.lexicon.packaged import table
 from framekg.rdf import iris, turtle
-from framekg.rdf.namespaces import PREFIXES, word_of
+from framekg.rdf.iris import PREFIXES, word_of
 
 PM, FRAMESTER = "http://premon.fbk.eu/resource/", "https://w3id.org/framester/"
+
+
+def minted(pattern, rows):
+    return [triple.subject.value for triple in parsed(rows, turtle.iri(pattern, "", {}), lit("1"))]
 
 
 @pytest.mark.parametrize(
     ("made", "expected"),
     [
-        (iris.frame(lit("Cause_harm")), PM + "fn17-cause_harm"),
-        (iris.frame(lit("Commerce_goods-transfer")), PM + "fn17-commerce_goods-transfer"),
+        (iris.FRAME.iri(frame="Cause_harm"), PM + "fn17-cause_harm"),
+        (iris.FRAME.iri(frame="Commerce_goods-transfer"), PM + "fn17-commerce_goods-transfer"),
         (
-            iris.element(lit("Access_scenario"), lit("Useful_location")),
+            iris.ELEMENT.iri(frame="Access_scenario", element="Useful_location"),
             PM + "fn17-access_scenario@useful_location",
         ),
-        (iris.element(lit("Robbery"), lit("Co-participant")), PM + "fn17-robbery@co-participant"),
-        (iris.framester_frame(lit("Cause_harm")), FRAMESTER + "framenet/abox/frame/Cause_harm"),
         (
-            iris.framester_element(lit("Being_at_risk"), lit("Harmful_event")),
+            iris.ELEMENT.iri(frame="Robbery", element="Co-participant"),
+            PM + "fn17-robbery@co-participant",
+        ),
+        (
+            iris.FRAMESTER_FRAME.iri(frame="Cause_harm"),
+            FRAMESTER + "framenet/abox/frame/Cause_harm",
+        ),
+        (
+            iris.FRAMESTER_ELEMENT.iri(frame="Being_at_risk", element="Harmful_event"),
             FRAMESTER + "framenet/abox/fe/Harmful_event.being_at_risk",
         ),
         (
-            iris.frame_page(lit("Killing")),
+            iris.FRAME_PAGE.iri(frame="Killing"),
             "https://framenet2.icsi.berkeley.edu/fnReports/data/frame/Killing.xml",
         ),
     ],
 )
 def test_frames_and_elements(made, expected):
-    assert pl.select(made).item() == expected
+    assert made == expected
 
 
 @pytest.mark.parametrize(
@@ -53,13 +63,13 @@ def test_frames_and_elements(made, expected):
 )
 def test_premon_lexical_units(frame, verb, name):
     unit = table("units").filter(frame=frame, lemma=verb, pos="v")
-    assert set(unit.select(iris.lexical_unit(col("lexemes"), col("frame"))).to_series()) == {
+    assert set(minted(iris.UNIT, unit.with_columns(col("lexemes").list.join("+")))) == {
         f"{PM}co-v-{name}-fn17-{frame.lower()}"
     }
 
 
 def test_framester_has_framenet_1_5s_names():
-    links = set(table("units").select(iris.framester_unit(col("framester_name"))).to_series())
+    links = set(minted(iris.FRAMESTER_UNIT, table("units").drop_nulls("framester_name")))
     assert {
         f"{FRAMESTER}framenet/abox/lu/{name}.v"
         for name in ("kill", "band_together", "brush_((hair))")
@@ -72,17 +82,11 @@ def test_framester_has_framenet_1_5s_names():
 
 
 def test_synsets():
-    names = set(
-        table("synsets")
-        .select(iris.framester_synset(col("synset"), col("name"), col("name_sense")))
-        .to_series()
-    )
+    names = set(minted(iris.FRAMESTER_SYNSET, table("synsets")))
     expected = "kill-verb-1 AIDS-noun-1 Alzheimer_s_disease-noun-1 O.K.-noun-1 walk-in-noun-3 wash_one_s_hands-verb-1 9_11-noun-1"
     assert {f"{FRAMESTER}wn/wn30/instances/synset-{name}" for name in expected.split()} <= names
     concepts = dict(
-        table("synsets")
-        .select(iris.synset(col("synset")), iris.ili(col("ili")).alias("ili"))
-        .rows()
+        zip(*(minted(one, table("synsets")) for one in (iris.SYNSET, iris.CONCEPT)), strict=True)
     )
     for synset, number in (("01323958-v", 28306), ("00007846-n", 35562), ("10622053-n", 93136)):
         assert (
@@ -92,16 +96,19 @@ def test_synsets():
 
 
 def parsed(rows, subject, value):
-    document = turtle.header("https://example.org/") + "".join(
-        turtle.describe(rows, subject, {"rdfs:label": value})
+    blocks = turtle.describe(
+        rows.with_columns(subject=subject, **{"rdfs:label": value}), "owl:Thing", ["rdfs:label"]
     )
-    return list(pyoxigraph.parse(document, pyoxigraph.RdfFormat.TURTLE))
+    document = turtle.header("https://example.org/") + "".join(blocks)
+    return list(pyoxigraph.parse(document, pyoxigraph.RdfFormat.TURTLE))[1::2]
 
 
 @given(st.lists(st.text(min_size=1) | st.text(" ._~%-5F", min_size=1), min_size=1))
 def test_any_word_survives_the_trip_to_an_iri_and_turtle(words):
-    rows = pl.DataFrame({"word": words, "slug": turtle.slugs(pl.Series(words))})
-    triples = parsed(rows, turtle.named("verb", col("slug")), turtle.text(col("word"), "en"))
+    rows = pl.DataFrame({"word": words})
+    triples = parsed(
+        rows, turtle.iri(iris.VERB, "", {"verb": "word"}), turtle.text(col("word"), "en")
+    )
     assert [
         word_of(triple.subject.value.removeprefix(PREFIXES["verb"])) for triple in triples
     ] == words

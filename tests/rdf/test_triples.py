@@ -12,8 +12,10 @@ import rdflib
 from conftest import DATA, ODD_WORDS, ROOT, program, run
 
 import framekg
-from framekg.rdf import syntaxes
-from framekg.rdf.namespaces import FKG
+from framekg import schema
+from framekg.rdf import mapping, syntaxes
+from framekg.rdf.iris import FKG
+from framekg.rdf.values import Decimal
 
 
 def triples(path):
@@ -101,7 +103,7 @@ def test_every_term_is_defined_and_documented(small, tmp_path):
     )
     for file in [
         ROOT / "ontology/shapes.ttl",
-        ROOT / "src/framekg/rdf/writing.py",
+        ROOT / "src/framekg/rdf/mapping.py",
         *ROOT.glob("queries/*.rq"),
     ]:
         assert set(re.findall(r"\bfkg:(\w+)", file.read_text("utf-8"))) <= defined.keys()
@@ -248,3 +250,17 @@ def test_builds_pass_the_shapes_also_when_every_node_is_checked(graph):
 def test_the_published_exports_pass_the_shapes(name):
     assert "conforms" in run("validate", ROOT / "exports" / name).stderr
     assert (ROOT / "exports" / name).stat().st_size <= 15_000_000
+
+
+def test_a_new_property_takes_one_line_of_the_mapping(small, tmp_path, monkeypatch):
+    monkeypatch.setitem(mapping.NODES["alignments"].properties, "fkg:share", Decimal("share"))
+    framekg.export(small, tmp_path / "kill.ttl", verbs="kill")
+    assert sorted(framekg.Graph(tmp_path / "kill.ttl").table("alignments")["share"]) == sorted(
+        small.table("alignments").filter(verb="kill")["share"]
+    )
+
+
+def test_tables_have_the_schemas_columns_in_a_build_and_in_its_turtle(small):
+    for name, columns in schema.GRAPH_TABLES.items():
+        assert small.table(name).schema == pl.Schema(columns)
+        assert framekg.Graph(small.rdf_path).table(name).schema == pl.Schema(columns)

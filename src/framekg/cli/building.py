@@ -10,7 +10,7 @@ from typer import Option
 import framekg
 from framekg.cli import entries
 from framekg.cli.output import progress, say
-from framekg.rdf.namespaces import DEFAULT_BASE
+from framekg.rdf.iris import DEFAULT_BASE
 
 if TYPE_CHECKING:
     from framekg.counting.corpus import Counts

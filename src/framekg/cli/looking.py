@@ -12,7 +12,7 @@ from framekg.cli import entries
 from framekg.cli.options import AnyGraph, BuildFolder, Format, Modality, TableFormat
 from framekg.cli.output import print_rows, print_table, say, write
 from framekg.errors import InputError
-from framekg.rdf.namespaces import compress
+from framekg.rdf.iris import compress
 
 
 def show(

@@ -16,9 +16,9 @@ from pyoxigraph import NamedNode, RdfFormat
 from framekg.analytics import networks
 from framekg.errors import BuildError, InputError, OutputError, require_at_least
 from framekg.files import PathLike, replacing
-from framekg.rdf import syntaxes, writing
-from framekg.rdf.namespaces import PREFIXES
-from framekg.schema import ASSOCIATION_KEYS, GRAPH_TABLES, ROLE_KEYS
+from framekg.rdf import iris, syntaxes, writing
+from framekg.rdf.iris import PREFIXES
+from framekg.schema import ASSOCIATION_KEYS, GRAPH_TABLES
 from framekg.spreadsheet import as_text
 from framekg.store import folder
 from framekg.store.graph import Graph
@@ -98,7 +98,7 @@ def _convert(turtle: Path, output: IO[bytes], form: RdfFormat, namespace: str) -
         return
     with syntaxes.opened(turtle) as (stream, _):
         quads = pyoxigraph.parse(stream, RdfFormat.TURTLE)
-        name = NamedNode(namespace + "dataset")
+        name = NamedNode(iris.DATASET.iri(namespace))
         named = (pyoxigraph.Quad(quad.subject, quad.predicate, quad.object, name) for quad in quads)
         # No prefix for names that would need a backslash, which Virtuoso would keep.
         vocabularies = {
@@ -174,15 +174,13 @@ def export(
     if tables["associations"].is_empty():
         raise InputError("No association passes these filters. Loosen them.")
     if examples:
-        keys = ROLE_KEYS
-        sentences = graph.table("examples").group_by(keys).agg(examples="sentence")
-        tables["roles"] = tables["roles"].join(
-            sentences, on=keys, how="left", maintain_order="left"
-        )
+        tables["examples"] = graph.table("examples")
 
     with _output(target) as output, tempfile.TemporaryDirectory() as scratch:
         if ending in syntaxes.FORMATS:
-            writing.write(tables, manifest, turtle := Path(scratch, folder.TURTLE))
+            writing.write(
+                tables, manifest, turtle := Path(scratch, folder.TURTLE), examples=examples
+            )
             _convert(turtle, output, syntaxes.FORMATS[ending], manifest["namespace"])
         elif ending == ".parquet":
             _flat(tables).write_parquet(output)

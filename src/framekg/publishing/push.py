@@ -14,7 +14,7 @@ import pyoxigraph
 
 from framekg.errors import InputError, QueryError, StoreError
 from framekg.progress import Progress, silent
-from framekg.rdf import syntaxes
+from framekg.rdf import iris, syntaxes
 from framekg.sparql.remote import address_of, connect
 from framekg.sparql.results import Solutions
 from framekg.store.graph import Graph
@@ -78,7 +78,7 @@ def push(
             "The address names the default graph. Give --default-graph to load into it."
         )
     if not (name or default_graph):
-        name = graph.require_build("a push without --graph")["namespace"] + "dataset"
+        name = iris.DATASET.iri(graph.require_build("a push without --graph")["namespace"])
     try:
         scope = f"GRAPH {pyoxigraph.NamedNode(name)}" if name else ""
     except ValueError:

@@ -10,7 +10,7 @@ import pyoxigraph
 from polars import col
 
 from framekg.rdf import syntaxes
-from framekg.rdf.namespaces import FKG, compress
+from framekg.rdf.iris import FKG, compress
 from framekg.rdf.reading import RDF_TYPE, statements
 from framekg.resources import shipped
 from framekg.store.graph import Graph

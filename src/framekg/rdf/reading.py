@@ -1,4 +1,4 @@
-"""An RDF file back to tables."""
+"""An RDF file back to tables, by the mapping."""
 
 import tempfile
 from pathlib import Path
@@ -6,8 +6,11 @@ from pathlib import Path
 import polars as pl
 from polars import col
 
+from framekg import schema
 from framekg.rdf import syntaxes
-from framekg.rdf.namespaces import FKG, PREFIXES
+from framekg.rdf.iris import PREFIXES, Pattern
+from framekg.rdf.mapping import NODES
+from framekg.rdf.values import Each, Link
 
 RDF_TYPE = f"<{PREFIXES['rdf']}type>"
 
@@ -26,199 +29,116 @@ def statements(path: Path) -> pl.DataFrame:
         return source.select(named).cast(pl.Categorical).unique(maintain_order=True).collect()
 
 
+def _expanded(name: str) -> str:
+    prefix, _, local = name.partition(":")
+    return PREFIXES[prefix] + local
+
+
 class _Nodes:
     def __init__(self, path: Path) -> None:
         triples = statements(path)
-        terms = (
-            triples["object"].unique().to_frame().with_columns(text=col("object").cast(pl.String))
-        )
-        quoted = col("text").str.extract(r'(?s)^(".*")')
-        terms = terms.select("object", value=pl.coalesce(quoted.str.json_decode(pl.String), "text"))
+        text = col("object").cast(pl.String)
+        literal = text.str.extract(r'(?s)^(".*")').str.json_decode(pl.String)
+        terms = triples.select("object").unique()
+        terms = terms.with_columns(value=pl.coalesce(literal, text.str.strip_chars("<>")))
         rows = triples.join(terms, on="object", maintain_order="left").select(
-            "predicate", "value", node=col("subject").cast(pl.String)
+            "predicate", "value", node=col("subject").cast(pl.String).str.strip_chars("<>")
         )
-        self._by_predicate = {
-            key[0]: part.drop("predicate")
-            for key, part in rows.partition_by("predicate", as_dict=True).items()
-        }
+        self._by_predicate = rows.partition_by("predicate", as_dict=True, include_key=False)
 
-    def values(self, name: str) -> pl.DataFrame:
-        prefix, _, local = name.rpartition(":")
-        empty = pl.DataFrame(schema={"value": pl.String, "node": pl.String})
-        return self._by_predicate.get(f"<{PREFIXES[prefix or 'fkg']}{local}>", empty)
+    def values(self, predicate: str) -> pl.DataFrame:
+        none = pl.DataFrame(schema={"value": pl.String, "node": pl.String})
+        return self._by_predicate.get((f"<{_expanded(predicate)}>",), none)
 
-    def of(self, kind: str, **properties: str) -> pl.DataFrame:
-        """A row for each node of an fkg class. A property that ends in "*" gives a list."""
-        rows = self.values("rdf:type").filter(value=f"<{FKG}{kind}>").select("node")
-        for column, name in properties.items():
-            grouped = self.values(name.removesuffix("*")).group_by("node")
-            found = grouped.agg(
-                (col("value") if name.endswith("*") else col("value").first()).alias(column)
+    def _keys(self, rows: pl.DataFrame, iri: str, pattern: Pattern) -> pl.DataFrame:
+        """Add the keys of the nodes in column `iri`: from the IRI, or else from their triples."""
+        if not any(spelling for *_, spelling in pattern.parts):
+            found = (
+                col(iri).str.extract(pattern.regex, at + 1) for at in range(len(pattern.fields))
             )
-            rows = rows.join(found, on="node", how="left", maintain_order="left")
-        return rows
+            return rows.with_columns(**dict(zip(pattern.fields, found, strict=True)))
+        name = next(name for name, node in NODES.items() if node.pattern == pattern)
+        keys = self.read(name, dict.fromkeys(NODES[name].keys, str)).rename({"node": iri})
+        return rows.join(keys, on=iri, maintain_order="left")
+
+    def _linked(self, predicate: str, link: Link, columns: schema.Columns) -> pl.DataFrame:
+        targets = self._keys(self.values(predicate), "value", link.pattern)
+        found = targets.drop("value").drop_nulls().rename(link.columns).group_by("node")
+        return found.all() if columns[link.column] == list[str] else found.first()
+
+    def read(self, name: str, columns: schema.Columns) -> pl.DataFrame:
+        """`node`, and those of `columns` that a view's properties state."""
+        node = NODES[name]
+        rows = self.values("rdf:type").filter(value=_expanded(node.classes.partition(",")[0]))
+        rows = rows.select("node")
+        for predicate, value in node.properties.items():
+            if isinstance(value, str | Each) or value.column not in columns:
+                continue
+            if isinstance(value, Link):
+                if value.column not in rows.columns and not value.where:
+                    found = self._linked(predicate, value, columns)
+                    rows = rows.join(found, on="node", how="left", maintain_order="left")
+            else:
+                first = self.values(predicate).unique("node", keep="first")
+                rows = rows.join(first, on="node", how="left", maintain_order="left")
+                read = value.read(col("value"), columns[value.column])
+                rows = rows.with_columns(read.alias(value.column)).drop("value")
+        if node.owner:
+            owners = self._keys(self.values(node.owner[1]), "node", NODES[node.owner[0]].pattern)
+            owned = owners.drop("node").rename({"value": "node"})
+            rows = rows.join(owned, on="node", maintain_order="left")
+        elif not set(node.keys) <= set(rows.columns):
+            rows = self._keys(rows, "node", node.pattern)
+        return rows.drop_nulls(node.keys)
+
+
+def _completed(rows: pl.DataFrame, columns: schema.Columns) -> pl.DataFrame:
+    usual = {"count": 0, "published": True, "nouns": [], "members": [], "clusters": []}
+    rows = rows.with_columns(**{name: None for name in columns if name not in rows.columns})
+    return schema.conformed(rows, columns).with_columns(
+        col(name).fill_null(value) for name, value in usual.items() if name in columns
+    )
+
+
+def _with_derived(
+    rows: pl.DataFrame, others: pl.DataFrame, keys: list[str], **values: pl.Expr
+) -> pl.DataFrame:
+    found = others.group_by(keys).agg(**values)
+    return rows.update(found, on=keys, maintain_order="left")
 
 
 def tables_of(path: Path) -> dict[str, pl.DataFrame]:
     """The tables of a build, as far as its graph holds them. Other triples are ignored."""
     nodes = _Nodes(path)
-    labels = nodes.values("rdfs:label").unique("node", keep="first")
-
-    def label(node: pl.Expr) -> pl.Expr:
-        return node.replace_strict(
-            labels["node"], labels["value"], default=None, return_dtype=pl.String
-        )
-
-    def last(node: pl.Expr) -> pl.Expr:
-        return node.str.extract(r"([^/#]*)>$")
-
-    def cluster(node: pl.Expr) -> pl.Expr:
-        return last(node).str.strip_prefix("cluster-")
-
-    def number(node: pl.Expr) -> pl.Expr:
-        return node.str.extract(r"(\d+)>$").cast(pl.Int64, strict=False)
-
-    count = col("count").cast(pl.Int64, strict=False).fill_null(0)
-
-    def real(*names: str) -> pl.Expr:
-        return col(names).cast(pl.Float64, strict=False)
-
-    verbs = nodes.of(
-        "Verb",
-        count="count",
-        sps="sps",
-        text_sps="textSps",
-        visual_sps="visualSps",
-        synsets="synset*",
-        community="community",
+    verbs, nouns, clusters, memberships, associations, roles, alignments, communities = (
+        _completed(nodes.read(name, columns), columns)
+        for name, columns in schema.GRAPH_TABLES.items()
     )
-    verbs = verbs.select(
-        label(col("node")).alias("verb"),
-        count,
-        real("sps", "text_sps", "visual_sps"),
-        col("synsets").list.eval(last(pl.element())),
-        number(col("community")),
-    ).drop_nulls("verb")
-    memberships = nodes.of(
-        "Membership", noun="noun", cluster="inCluster", count="count", weight="membershipWeight"
-    )
-    memberships = memberships.select(
-        label(col("noun")), cluster(col("cluster")), count, real("weight")
-    ).drop_nulls()
-    memberships = memberships.sort("noun", "count", "cluster", descending=[False, True, False])
-    nouns = nodes.of("Noun", synset="synset", count="count").select(
-        label(col("node")).alias("noun"), last(col("synset")), count
-    )
-    members = (
-        memberships.sort("count", "noun", descending=[True, False])
-        .group_by("cluster")
-        .agg(members="noun")
-    )
-    clusters = nodes.of(
-        "ArgumentCluster", name="skos:prefLabel", label="rdfs:label", synset="synset"
-    )
-    clusters = clusters.select(
-        cluster(col("node")).alias("cluster"), "name", "label", last(col("synset"))
-    )
-    clusters = clusters.join(members, on="cluster", how="left").with_columns(
-        col("members").fill_null([])
-    )
-
-    keys = ["verb", "modality", "cluster"]
-    associations = nodes.of(
-        "Association",
-        verb="verb",
-        modality="modality",
-        cluster="cluster",
-        weight="weight",
-        rank="rank",
-        count="count",
-        role="role*",
-    )
-    associations = (
-        associations.select(
-            label(col("verb")),
-            last(col("modality")).str.to_lowercase(),
-            cluster(col("cluster")),
-            real("weight"),
-            col("rank").cast(pl.Int64, strict=False),
-            count,
-            "role",
-        )
-        .drop_nulls([*keys, "weight", "rank"])
-        .join(clusters["cluster"].to_frame(), on="cluster", how="semi")
-        .sort("verb", "modality", "rank")
-    )
-    roles = nodes.of(
-        "Role",
-        slot="slot",
-        preposition="preposition",
-        count="count",
-        nouns="filler*",
-        element="frameElement",
-        confidence="confidence",
-    )
-    roles = roles.join(
-        nodes.values("elementOf"), left_on="element", right_on="node", how="left"
-    ).select(
-        last(col("slot")).str.to_lowercase().fill_null("none"),
-        col("preposition").fill_null(""),
-        count,
-        col("nouns").list.eval(label(pl.element()).drop_nulls()).fill_null([]),
-        label(col("value")).alias("frame"),
-        label(col("element")),
-        real("confidence"),
-        role="node",
-        published=True,
-    )
-    roles = (
-        associations.select(*keys, "role")
-        .explode("role")
-        .join(roles, on="role", maintain_order="left")
-        .drop("role")
-    )
-    seen = roles.group_by(keys).agg(col("nouns").explode().drop_nulls().unique(maintain_order=True))
-    associations = associations.drop("role").join(seen, on=keys, how="left", maintain_order="left")
-
-    alignments = nodes.of(
-        "FrameAlignment",
-        verb="verb",
-        frame="alignedFrame",
-        confidence="confidence",
-        predicted="predicted",
-    )
-    alignments = alignments.select(
-        label(col("verb")),
-        label(col("frame")),
-        real("confidence"),
-        col("predicted").is_in(["true", "1"]),
-    )
-    grouped = (
-        verbs.sort("count", "verb", descending=[True, False])
-        .group_by("community")
-        .agg(verbs="verb")
-    )
-    communities = nodes.of(
-        "VerbCommunity", label="rdfs:label", clusters="typicalCluster*", frame="nearestFrame"
-    )
-    names = dict(clusters["cluster", "name"].iter_rows())
-    communities = communities.select(
-        number(col("node")).alias("community"),
-        "label",
-        col("clusters").list.eval(cluster(pl.element())),
-        label(col("frame")),
-    )
+    memberships = memberships.drop_nulls().sort("noun", -col("count"), "cluster")
+    members = memberships.sort(-col("count"), "noun")  # a store keeps no order among objects
+    keys = schema.ASSOCIATION_KEYS
+    associations = associations.drop_nulls(["weight", "rank"]).sort("verb", "modality", "rank")
+    associations = associations.join(clusters, on="cluster", how="semi", maintain_order="left")
+    roles = associations.select(keys).join(roles, on=keys, maintain_order="left_right")
+    fillers = col("nouns").explode().drop_nulls().unique(maintain_order=True)
+    commonest = verbs.sort(-col("count"), "verb")
+    communities = _with_derived(communities, commonest, ["community"], verbs=col("verb"))
+    names = pl.element().replace(dict(clusters["cluster", "name"].iter_rows()))
     return {
         "verbs": verbs.sort("verb"),
-        "nouns": nouns.drop_nulls("noun").sort("noun"),
-        "clusters": clusters.sort("cluster"),
-        "memberships": memberships,
-        "associations": associations.with_columns(col("nouns").fill_null([]), published=True),
-        "roles": roles,
-        "alignments": alignments.drop_nulls().sort(
-            "verb", "confidence", "frame", descending=[False, True, False]
+        "nouns": _with_derived(nouns, memberships, ["noun"], cluster=col("cluster").first()).sort(
+            "noun"
         ),
-        "communities": communities.join(grouped, on="community")
-        .with_columns(roles=col("clusters").list.eval(pl.element().replace(names)))
+        "clusters": _with_derived(clusters, members, ["cluster"], members=col("noun")).sort(
+            "cluster"
+        ),
+        "memberships": memberships,
+        "associations": _with_derived(associations, roles, keys, nouns=fillers),
+        "roles": roles,
+        "alignments": alignments.drop_nulls(["confidence", "predicted"]).sort(
+            "verb", -col("confidence"), "frame"
+        ),
+        "communities": communities.drop_nulls("verbs")
+        .with_columns(roles=col("clusters").list.eval(names))
         .sort("community"),
     }

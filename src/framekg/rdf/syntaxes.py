@@ -11,7 +11,7 @@ import pyoxigraph
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, Triple
 
 from framekg.errors import InputError
-from framekg.rdf.namespaces import PREFIXES
+from framekg.rdf.iris import PLAIN_NAME, PREFIXES
 
 if TYPE_CHECKING:
     import rdflib
@@ -110,3 +110,12 @@ def to_rdflib(triples: Iterable[Triple | Quad]) -> "rdflib.Graph":
         graph.bind(prefix, namespace)
     graph.addN((term(t.subject), term(t.predicate), term(t.object), graph) for t in triples)
     return graph
+
+
+def turtle(triples: list[Triple]) -> str:
+    """A prefix is left out if a name would need a backslash with it, which Virtuoso would keep."""
+    text = "\n".join(map(str, triples))
+    names = {key: re.findall(f"<{re.escape(iri)}([^>]*)>", text) for key, iri in PREFIXES.items()}
+    plain = re.compile(PLAIN_NAME).match
+    safe = {key: PREFIXES[key] for key, used in names.items() if used and all(map(plain, used))}
+    return (pyoxigraph.serialize(triples, format=RdfFormat.TURTLE, prefixes=safe) or b"").decode()

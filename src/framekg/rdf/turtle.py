@@ -1,10 +1,11 @@
 """Turtle from columns: each function gives an expression whose values are Turtle terms."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 
 import polars as pl
 
-from framekg.rdf.namespaces import PLAIN_NAME, PREFIXES, slug
+from framekg.rdf.iris import PLAIN_NAME, PREFIXES, SPELLINGS, Pattern
 
 _ESCAPES = {chr(code): f"\\u{code:04X}" for code in [*range(32), 127]} | {"\\": "\\\\", '"': '\\"'}
 _ROWS_A_PIECE = 50_000
@@ -15,18 +16,25 @@ def header(base: str) -> str:
     return "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in prefixes.items())
 
 
-def slugs(words: pl.Series) -> pl.Series:
-    odd = words.filter(words.str.contains("[^a-z]")).unique()
-    return words.replace(odd, [slug(word) for word in odd]) if len(odd) else words
+def _spelt(values: pl.Series, spelling: str) -> pl.Series:
+    distinct = values.drop_nulls().unique()
+    spelt = pl.Series(map(SPELLINGS[spelling], distinct), dtype=pl.String)
+    return values.replace_strict(distinct, spelt, default=None, return_dtype=pl.String)
 
 
-def named(prefix: str, name: pl.Expr, namespace: str | None = None) -> pl.Expr:
-    whole = "<" + pl.lit(namespace or PREFIXES[prefix]) + name + ">"
-    return pl.when(name.str.contains(PLAIN_NAME)).then(prefix + ":" + name).otherwise(whole)
-
-
-def iri(whole: pl.Expr, prefix: str | None = None) -> pl.Expr:
-    return named(prefix, whole.str.strip_prefix(PREFIXES[prefix])) if prefix else "<" + whole + ">"
+def iri(pattern: Pattern, own: str, columns: Mapping[str, str]) -> pl.Expr:
+    """Null where a field is. `columns` holds the fields that are not named as their columns."""
+    pieces = []
+    for fixed, field, spelling in pattern.parts:
+        value = pl.col(columns.get(field, field)).cast(pl.String)
+        if spelling:
+            value = value.map_batches(partial(_spelt, spelling=spelling), pl.String)
+        pieces += [pl.lit(fixed), *[value] * bool(field)]
+    name = pl.concat_str(pieces)
+    whole = "<" + pl.lit(pattern.namespace(own)) + name + ">"
+    if pattern.space not in ("", *PREFIXES):
+        return whole
+    return pl.when(name.str.contains(PLAIN_NAME)).then(pattern.space + ":" + name).otherwise(whole)
 
 
 def text(value: pl.Expr, language: str = "") -> pl.Expr:
@@ -43,21 +51,10 @@ def decimal(value: pl.Expr, places: int = 4) -> pl.Expr:
     return pl.format("{}{}.{}", sign, scaled.abs() // 10**places, fraction.str.pad_end(1, "0"))
 
 
-def several(terms: pl.Expr) -> pl.Expr:
-    """A list of terms as the objects of one predicate."""
-    return terms.list.join(", ").replace("", None)
-
-
-def describe(
-    rows: pl.DataFrame, subject: pl.Expr, properties: Mapping[str, pl.Expr | str]
-) -> Iterator[str]:
-    """A block for each row. The first property must have a value; a later null is left out."""
-    cells = [subject]
-    for number, (predicate, value) in enumerate(properties.items()):
-        lead = f" ;\n    {predicate} " if number else f" {predicate} "
-        cells.append(
-            pl.lit(lead + value) if isinstance(value, str) else lead + value.cast(pl.String)
-        )
-    block = pl.concat_str(pl.lit("\n"), *cells, pl.lit(" .\n"), ignore_nulls=True)
+def describe(rows: pl.DataFrame, classes: str, predicates: Iterable[str]) -> Iterator[str]:
+    """A block for each `subject`. Each predicate's column holds its objects, or null for none."""
+    cells = (f" ;\n    {predicate} " + pl.col(predicate) for predicate in predicates)
+    opening = "\n" + pl.col("subject") + f" a {classes}"
+    block = pl.concat_str(opening, *cells, pl.lit(" .\n"), ignore_nulls=True)
     for piece in rows.iter_slices(_ROWS_A_PIECE):
-        yield piece.with_columns(block=block).select(pl.col("block").str.join("")).item()
+        yield piece.select(block.str.join("")).item()

@@ -18,7 +18,7 @@ from framekg.analytics.overlap import overlap, similar
 from framekg.errors import InputError, UnknownWordError
 from framekg.lexicon.packaged import table
 from framekg.rdf import iris
-from framekg.rdf.namespaces import PREFIXES, slug, word_of
+from framekg.rdf.iris import PREFIXES, slug, word_of
 from framekg.server import protocol
 from framekg.server.site import Site, current
 from framekg.sparql import queries
@@ -26,6 +26,15 @@ from framekg.sparql import queries
 View = Callable[[Site, str, Request], dict[str, Any]]
 _RDF_FORMATS = {"ttl": "text/turtle", "jsonld": "application/ld+json"}
 _COMMUNITIES_A_PAGE = 60
+# The query editor links a result to these.
+_PAGES_OF_IRIS = {
+    iris.VERB: "/verb/$1",
+    iris.NOUN: "/noun/$1",
+    iris.CLUSTER: "/cluster/$1",
+    iris.COMMUNITY: "/community/$1",
+    **dict.fromkeys([iris.ASSOCIATION, iris.ROLE], "/association/$1-$2-$3"),
+    **dict.fromkeys([iris.FRAME, iris.ELEMENT], "/frame/$1"),
+}
 
 
 def link(kind: str, name: object) -> str:
@@ -33,7 +42,7 @@ def link(kind: str, name: object) -> str:
 
 
 def framenet_page(frame: str) -> str:
-    return str(pl.select(iris.frame_page(pl.lit(frame))).item())
+    return iris.FRAME_PAGE.iri(frame=frame)
 
 
 _TEMPLATES = jinja2.Environment(
@@ -208,6 +217,7 @@ def _query(site: Site, _: str, request: Request) -> dict[str, Any]:
         "text": request.query_params.get("query", chosen.text),
         "chosen": chosen.name,
         "prefixes": PREFIXES,
+        "pages": [(pattern.regex, page) for pattern, page in _PAGES_OF_IRIS.items()],
     }
 
 
@@ -216,25 +226,26 @@ def _subgraph(kind: str, values: dict[str, Any]) -> str:
     if kind == "verb":
         return queries.bind(
             queries.named_queries()["verb-subgraph"].text,
-            {"verb": NamedNode(PREFIXES["verb"] + slug(values["verb"].lemma))},
+            {"verb": NamedNode(iris.VERB.iri(verb=values["verb"].lemma))},
         )
     if kind == "noun":
         start, beside = (
-            f"VALUES ?it {{ <{PREFIXES['noun']}{slug(values['noun'].lemma)}> }}",
+            f"VALUES ?it {{ <{iris.NOUN.iri(noun=values['noun'].lemma)}> }}",
             "?node fkg:noun ?it",
         )
     elif kind == "cluster":
-        ending = Literal(f"cluster-{values['cluster'].id}")
+        ending = Literal(iris.CLUSTER.iri(cluster=values["cluster"].id))
         start, beside = (
             f"?it a fkg:ArgumentCluster FILTER (STRENDS(STR(?it), {ending}))",
             "?node fkg:inCluster ?it",
         )
     else:
         one = values["association"]
-        ending = Literal(f"-{one.modality}-{one.cluster.id}")
+        ending = Literal(
+            iris.ASSOCIATION.iri(verb=one.verb, modality=one.modality, cluster=one.cluster.id)
+        )
         start, beside = (
-            f"?it fkg:verb <{PREFIXES['verb']}{slug(one.verb)}> FILTER (STRENDS(STR(?it), "
-            f"{ending}))",
+            f"?it fkg:verb <{iris.VERB.iri(verb=one.verb)}> FILTER (STRENDS(STR(?it), {ending}))",
             "?it fkg:role ?node",
         )
     pattern = f"{{ {start} ?it ?p ?o }} UNION {{ {start} {beside} . ?node ?q ?v }}"

@@ -11,7 +11,7 @@ from pathlib import Path
 from pyoxigraph import Literal, NamedNode
 
 from framekg.errors import InputError, QueryError
-from framekg.rdf.namespaces import PREFIXES, slug
+from framekg.rdf.iris import PREFIXES, WORDS, slug
 from framekg.resources import shipped
 
 MAX_LENGTH, MAX_NESTING = 1_000_000, 100
@@ -96,7 +96,7 @@ def _iri(value: str, prefixes: Mapping[str, str]) -> NamedNode | None:
     if re.fullmatch(r"<\S*>|(https?://|urn:)\S+", value):
         return NamedNode(value.removeprefix("<").removesuffix(">"))
     if colon and prefix in prefixes:
-        is_word = prefix in ("verb", "noun") and not re.fullmatch(r"[A-Za-z0-9_%-]*", local)
+        is_word = prefix in WORDS and not re.fullmatch(r"[A-Za-z0-9_%-]*", local)
         return NamedNode(prefixes[prefix] + (slug(local) if is_word else local))
     return None
 
@@ -117,8 +117,8 @@ def term(value: object, like: str, prefixes: Mapping[str, str] = PREFIXES) -> Te
     if found := _iri(text, prefixes):
         return found
     kind = like.partition(":")[0]
-    if kind in ("verb", "noun"):
-        return NamedNode(PREFIXES[kind] + slug(text.lower()))
+    if kind in WORDS:
+        return NamedNode(WORDS[kind].iri(**{kind: text.lower()}))
     if kind == "fkg":
         return NamedNode(PREFIXES[kind] + slug(text[:1].upper() + text[1:]))
     if like.startswith('"'):

@@ -5,12 +5,10 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
-from itertools import groupby
 from typing import TYPE_CHECKING, TypeVar
 
 import pyoxigraph
 from pyoxigraph import (
-    BlankNode,
     Literal,
     NamedNode,
     QueryBoolean,
@@ -21,7 +19,7 @@ from pyoxigraph import (
 
 from framekg.errors import QueryError
 from framekg.rdf import syntaxes
-from framekg.rdf.namespaces import PREFIXES, compress
+from framekg.rdf.iris import PREFIXES
 from framekg.sparql.queries import tokens
 
 if TYPE_CHECKING:
@@ -79,18 +77,6 @@ class Solutions:
         return pl.DataFrame(dict(zip(self.columns, columns, strict=True)), strict=False)
 
 
-def _written(term: NamedNode | BlankNode | Literal | Triple) -> str:
-    if isinstance(term, NamedNode) and (short := compress(term.value)) != term.value:
-        return short
-    if isinstance(term, Literal):
-        bare = {"integer": r"-?\d+", "decimal": r"-?\d+\.\d+", "boolean": "true|false"}
-        if re.fullmatch(
-            bare.get(term.datatype.value.removeprefix(_XSD), "(?!)"), term.value, re.ASCII
-        ):
-            return term.value
-    return f"<<( {term} )>>" if isinstance(term, Triple) else str(term)
-
-
 @dataclass(frozen=True)
 class Triples:
     """A CONSTRUCT's or DESCRIBE's answer."""
@@ -101,20 +87,8 @@ class Triples:
         return len(self.triples)
 
     def to_turtle(self) -> str:
-        """Sorted and prefixed, with none of the escaped names that pyoxigraph would write."""
-        rows = sorted(
-            {tuple(map(_written, (t.subject, t.predicate, t.object))) for t in self.triples}
-        )
-        used = {term.partition(":")[0] for row in rows for term in row}
-        header = "".join(
-            f"@prefix {name}: <{iri}> .\n" for name, iri in PREFIXES.items() if name in used
-        )
-        return header + "".join(
-            f"\n{subject} "
-            + " ;\n    ".join(f"{predicate} {value}" for _, predicate, value in group)
-            + " .\n"
-            for subject, group in groupby(rows, key=lambda row: row[0])
-        )
+        """Sorted, and with the prefixes that it uses."""
+        return syntaxes.turtle(sorted(set(self.triples), key=str))
 
     def to_rdflib(self) -> "rdflib.Graph":
         return syntaxes.to_rdflib(self.triples)

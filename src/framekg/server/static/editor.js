@@ -10,11 +10,7 @@
 
   // The explorer's page for an IRI, if it has one.
   const PAGES = [
-    [/^https:\/\/w3id\.org\/framekg\/((?:verb|noun)\/.+)$/, "/$1"],
-    [/^.*\/cluster-([0-9a-f]{6})$/, "/cluster/$1"],
-    [/^.*\/([^/]+-(?:text|visual|combined)-[0-9a-f]{6})(?:-[^/]+)?$/, "/association/$1"],
-    [/^.*\/community(\d+)$/, "/community/$1"],
-    [/^http:\/\/premon\.fbk\.eu\/resource\/fn17-([^@]+).*$/, "/frame/$1"],
+    ...JSON.parse(form.dataset.pages).map(([pattern, page]) => [new RegExp(pattern), page]),
     [/^(https?:\/\/.+)$/, "$1"],
   ];
 
