@@ -28,10 +28,10 @@ from xml.etree import ElementTree
 import polars as pl
 from framenet_fillers import annotations, fillers
 
+from framekg.lexicon.annotations import NS
 from framekg.lexicon.wordnet import ancestors
 from framekg.resources import DATA
 
-NS = {"": "http://framenet.icsi.berkeley.edu"}
 # Plurals that mean something of their own, although WordNet's counts favour the singular.
 PLURALS = set("glasses pants shorts jeans goods clothes sunglasses trousers stairs works".split())
 TRANSITIVE_FRAMES = {8, 9, 10, 11, 14, 15, 16, 17, 18, 19, 20, 21, 24, 25, 30, 31}
@@ -220,8 +220,8 @@ def framenet_tables(root, parser):
 
     verbs = {number: (unit[0], unit[2]) for number, unit in units.items() if unit[1] == "v"}
     annotated = annotations(folder, verbs)
-    total = Counter(one.unit for one in annotated)
-    running = Counter(one.unit for one in annotated if one.in_running_text)
+    total = Counter(one.unit for one, _, _ in annotated)
+    running = Counter(one.unit for one, _, in_running_text in annotated if in_running_text)
     rows = sorted((*unit, total[number], running[number]) for number, unit in units.items())
     write("units", rows, "lemma pos frame id lexemes framester_name annotated in_running_text")
     core = {(row[0], row[1]): row[3].startswith("Core") for row in elements}

@@ -13,13 +13,16 @@ import polars as pl
 
 from framekg.errors import InputError
 from framekg.parsing.parsed import Parsed
-from framekg.parsing.slots import PARTICLES, keep_words
+from framekg.parsing.slots import INDIRECT, PARTICLES, keep_words, slot_of
+from framekg.parsing.tokens import Dep
 from framekg.readers.rasp import HEADER
 from framekg.readers.shards import Shard
+from framekg.schema import SLOTS
 
 _RELATION = re.compile(r"\(\|?(\w+)\|?((?: +(?:\|(?:\\.|[^|\\])*\||[^\s|]+))+) *\)")
 _CELL = re.compile(r"\|((?:\\.|[^|\\])*)\||(\S+)")
 _WORD = re.compile(r"(.+?)(?:\+\w*)?:(\d+)_(\S+)")
+_FUNCTIONS = {"ncsubj": Dep.SUBJECT, **dict.fromkeys(["dobj", "obj", "obj2"], Dep.OBJECT)}
 
 
 class _Word(NamedTuple):
@@ -68,24 +71,18 @@ def _pairs(relations: Iterator[tuple[str, list[_Word]]]) -> Iterator[tuple[str, 
     found: dict[tuple[_Word, str, str, _Word], None] = {}
     for (name, head), dependents in below.items():
         for verb in conjuncts(head):
-            is_passive, has_second = bool({verb, head} & passive), ("obj2", verb) in below
-            slots = {
-                "ncsubj": ("indirect" if ("dobj", verb) in below else "object")
-                if is_passive
-                else "subject",
-                "dobj": "indirect" if has_second else "object",
-                "obj": "object",
-                "obj2": "object",
-            }
+            voice = bool({verb, head} & passive), ("dobj", verb) in below
+            dative = name == "dobj" and ("obj2", verb) in below
             for word in dependents if verb.tag.startswith(("VV", "VH", "VD")) else ():
-                if name in slots:
-                    found |= {(verb, slots[name], "", noun): None for noun in nouns(word)}
+                if name in _FUNCTIONS:
+                    slot = slot_of(Dep.DATIVE if dative else _FUNCTIONS[name], *voice, False)
+                    found |= {(verb, SLOTS[slot], "", noun): None for noun in nouns(word)}
                 elif name in ("iobj", "ncmod", "arg_mod", "pmod", "xcomp"):
                     for mark in (one for one in conjuncts(word) if one.tag.startswith("I")):
-                        agent = is_passive and mark.lemma == "by"
-                        slot = ("subject", "") if agent else ("indirect", mark.lemma)
+                        slot = slot_of(Dep.OBLIQUE, *voice, mark.lemma == "by")
+                        place = SLOTS[slot], mark.lemma * (slot == INDIRECT)
                         for phrase in below.get(("dobj", mark), ()):
-                            found |= {(verb, *slot, noun): None for noun in nouns(phrase)}
+                            found |= {(verb, *place, noun): None for noun in nouns(phrase)}
     for verb, slot_name, preposition, noun in found:
         particles = [word.lemma for word in below.get(("prt", verb), ()) if word.lemma in PARTICLES]
         yield " ".join([verb.lemma, *particles[:1]]), slot_name, preposition, noun.lemma

@@ -37,6 +37,27 @@ _CHAIN = 50  # how far a chain of conjuncts or controlled verbs is followed
 _WORD = r"^\p{L}[\p{L}\p{M}\p{N}]*(?:[-'’ ][\p{L}\p{M}\p{N}]+)*$"
 
 
+def slot_of(function: int, passive: bool, has_object: bool, by: bool) -> int:
+    """The slot of a verb's subject, object, dative or oblique, with passives turned active.
+
+    Trees, RASP's relations and FrameNet's annotations all get their slots here.
+    """
+    if function == Dep.SUBJECT and passive:
+        # "The girl was given a book": the passive subject is the one who receives.
+        return INDIRECT if has_object else OBJECT
+    if function == Dep.SUBJECT or (function == Dep.OBLIQUE and passive and by):
+        return SUBJECT
+    return OBJECT if function == Dep.OBJECT else INDIRECT
+
+
+_SLOT_OF = np.fromfunction(np.vectorize(slot_of), (len(Dep), 2, 2, 2), dtype=int)
+
+
+def slots_of(function: Indices, passive: Mask, has_object: Mask, by: Mask) -> Indices:
+    slots: Indices = _SLOT_OF[function, 1 * passive, 1 * has_object, 1 * by]
+    return slots
+
+
 class _Clauses:
     """The parses in UD's shape, with each token's dependents of each kind at hand."""
 
@@ -251,33 +272,29 @@ def _arguments(clauses: _Clauses) -> Indices:
     head = clauses.head
     referent, subject = _antecedents(clauses), _surface_subjects(clauses)
     verbs = np.flatnonzero(subject >= 0)
-    # "The girl was given a book": the passive subject is the one who receives.
-    demoted = np.where(clauses.object[verbs] >= 0, INDIRECT, OBJECT)
     datives = clauses.labelled(Dep.DATIVE)
     obliques = clauses.labelled(Dep.OBLIQUE)
     obliques = obliques[clauses.case[obliques] >= 0]
-    agent = clauses.passive[head[obliques]]
-    agent[agent] = clauses.among(clauses.case[obliques[agent]], ["by"])
-    agents, obliques = obliques[agent], obliques[~agent]
+    prepositions = clauses.case[obliques], clauses.second_case[obliques]
     gaps, stranded = _gaps(clauses, referent)
     found: Indices = np.concatenate(
         [
-            rows(verbs, subject[verbs], np.where(clauses.passive[verbs], demoted, SUBJECT)),
-            rows(*_objects(clauses), OBJECT),
-            rows(head[datives], datives, INDIRECT),
-            rows(head[agents], agents, SUBJECT),
-            rows(
-                head[obliques],
-                obliques,
-                INDIRECT,
-                clauses.case[obliques],
-                clauses.second_case[obliques],
-            ),
-            rows(gaps, head[gaps], np.where(stranded >= 0, INDIRECT, OBJECT), stranded),
+            rows(verbs, subject[verbs], Dep.SUBJECT),
+            rows(*_objects(clauses), Dep.OBJECT),
+            rows(head[datives], datives, Dep.DATIVE),
+            rows(head[obliques], obliques, Dep.OBLIQUE, *prepositions),
+            rows(gaps, head[gaps], np.where(stranded >= 0, Dep.PREP, Dep.OBJECT), stranded),
         ]
     )
-    found[:, 1] = referent[found[:, 1]]
-    return found[clauses.is_verb[found[:, 0]]]
+    found = found[clauses.is_verb[found[:, 0]]]
+    verb, noun, function, case, _ = found.T
+    passive = clauses.passive[verb]
+    by = passive & (case >= 0)
+    by[by] = clauses.among(case[by], ["by"])
+    found[:, 1] = referent[noun]
+    found[:, 2] = slots_of(function, passive, clauses.object[verb] >= 0, by)
+    found[found[:, 2] != INDIRECT, 3:] = -1
+    return found
 
 
 def _with_conjuncts(clauses: _Clauses, arguments: Indices) -> Indices:
