@@ -25,7 +25,7 @@ def prepare(folder, data):
 
     from scipy import sparse
 
-    from framekg.induction import induce, space
+    from framekg.induction import evidence, space
 
     data, rng = Path(data), random.Random(1)
     text = list(islice(lines_of(sorted(data.glob("text/*.gz"))), 0, None, 20))
@@ -62,7 +62,7 @@ def prepare(folder, data):
     )
     (folder / "query.rq").write_text(framekg.named_queries()["verb-frame"].text)
     rows = graph.table("counts").filter(modality="text").with_columns(evidence="count")
-    nouns = induce.by_frequency(rows, "noun")["noun"].head(2000)
+    nouns = evidence.by_frequency(rows, "noun")["noun"].head(2000)
     sparse.save_npz(
         folder / "nouns.npz",
         space.contexts(rows, "noun", nouns, ["verb", "slot"]).astype(np.float64),

@@ -19,73 +19,31 @@ from framekg.counting.corpus import Counts, Paths, as_paths, count
 from framekg.counting.tallies import EXAMPLES_A_PAIR
 from framekg.errors import InputError
 from framekg.files import PathLike, sha256
-from framekg.induction import induce
-from framekg.induction.induce import Settings
+from framekg.induction import evidence, induce
+from framekg.induction.induce import Induced, Settings
 from framekg.labelling import aligner as aligners
 from framekg.progress import Progress, silent
 from framekg.rdf import writing
 from framekg.rdf.iris import DEFAULT_BASE
 from framekg.schema import ROLE_KEYS
-from framekg.senses import naming, synsets
+from framekg.senses import alignment
 from framekg.store import folder
 from framekg.store.graph import Graph
 
 Tables = dict[str, pl.DataFrame]
 BORROWED = "clusters only"  # what the manifest says of English counts that only lent a hand
-_ASSOCIATIONS_AT_ONCE = 200_000  # bounds the memory that naming takes
 
 
-def _verbs(pairs: pl.DataFrame, associations: pl.DataFrame, main: str) -> pl.DataFrame:
-    strengths = {"sps": main, "text_sps": "text", "visual_sps": "visual"}
-    verbs = associations.group_by("verb").agg(
-        pl.col("sps").filter(modality=modality).first().alias(name)
-        for name, modality in strengths.items()
-    )
-    return synsets.verb_synsets(
-        induce.by_frequency(pairs, "verb").join(verbs, on="verb").sort("verb")
-    )
-
-
-def induce_tables(
-    counts: pl.DataFrame, settings: Settings, aligner: aligners.Aligner, progress: Progress
-) -> tuple[Tables, bool]:
-    """A build's tables, and whether the English counts helped to form its clusters."""
-    progress("Clustering nouns", 0.05)
-    pairs, vectors, borrowed, companions = induce.cluster(counts, settings)
-    progress("Weighing associations", 0.3)
-    memberships, associations = induce.memberships(pairs), induce.associate(pairs, settings)
-    if associations.is_empty():
-        raise InputError("No verb has enough pairs with the clustered nouns. Add more text.")
-    main = induce.modalities(pairs)[-1]
-    verbs = _verbs(pairs, associations, main)
-    clusters, nouns = synsets.name_clusters(memberships, companions)
-
+def graph_tables(
+    induced: Induced, aligner: aligners.Aligner, seed: int, progress: Progress
+) -> Tables:
     progress("Naming roles", 0.45)
-    namer = naming.Namer(aligner, pairs, memberships)
-    candidates = aligner.candidates().join(verbs, on="verb", how="semi")
-    alignments = naming.align_verbs(
-        namer, induce.in_modality(pairs, main, settings.method), candidates
-    )
-    roles = pl.concat(
-        naming.name_roles(namer, *naming.split_by_slot(pairs, some, settings.method), alignments)
-        for some in associations.iter_slices(_ASSOCIATIONS_AT_ONCE)
-    )
-    tables = {
-        "verbs": verbs,
-        "nouns": nouns.join(induce.by_frequency(pairs, "noun"), on="noun", maintain_order="left"),
-        "clusters": clusters,
-        "memberships": memberships,
-        "associations": associations.drop("sps"),
-        "roles": roles,
-        "alignments": alignments,
-        "counts": pairs,
-        "vectors": vectors,
-    }
+    tables = alignment.align(induced, aligner)
     progress("Finding verb communities", 0.75)
-    tables["communities"] = find_communities(tables, main, settings.seed)
+    tables["communities"] = find_communities(tables, induced.modality, seed)
     member = tables["communities"].select("community", verb="verbs").explode("verb")
-    tables["verbs"] = verbs.join(member, on="verb", how="left", maintain_order="left")
-    return tables, borrowed
+    tables["verbs"] = tables["verbs"].join(member, on="verb", how="left", maintain_order="left")
+    return tables
 
 
 def _examples(sentences: pl.DataFrame, tables: Tables) -> pl.DataFrame:
@@ -147,7 +105,7 @@ def _manifest(
     return {
         **described,
         "namespace": f"{base}{_identity(counts, described)}/",
-        "modalities": induce.modalities(counts),
+        "modalities": evidence.modalities(counts),
         "sources": sources,
         "left_out": {
             f"{word}s": counts[word].n_unique() - tables[f"{word}s"].height
@@ -219,11 +177,12 @@ def build(
     # One BLAS thread adds up in one order, so the bytes do not depend on the number of cores.
     with threadpool_limits(1):
         own_only = dataclasses.replace(settings, background=background and found is not None)
-        tables, borrowed = induce_tables(table, own_only, aligner, report)
+        induced = induce.induce(table, own_only, report)
+        tables = graph_tables(induced, aligner, seed, report)
     if found and found.examples is not None:
         tables["examples"] = _examples(found.examples, tables)
     chosen = {**dataclasses.asdict(settings), "hold_out_verbs": held_out}
-    manifest = _manifest(tables, chosen, base, _sources(found, borrowed))
+    manifest = _manifest(tables, chosen, base, _sources(found, induced.clustered.borrowed))
 
     def fill(new: Path) -> None:
         for name, rows in tables.items():

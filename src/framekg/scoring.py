@@ -7,7 +7,7 @@ from polars import col
 
 from framekg.errors import InputError
 from framekg.files import PathLike
-from framekg.induction import induce, plausibility
+from framekg.induction import evidence, plausibility
 from framekg.labelling import aligner as aligners
 from framekg.lexicon import morphology, wordnet
 from framekg.lexicon.packaged import table
@@ -61,7 +61,7 @@ def plausibilities(asked: pl.DataFrame, tables: Tables, method: str, modality: s
         associations = tables["associations"].filter(modality=modality)
         return plausibility.selectional_association(asked, associations, tables["memberships"])
     return plausibility.plausibility(
-        asked, induce.in_modality(tables["counts"], modality, method), tables["vectors"]
+        asked, evidence.in_modality(tables["counts"], modality, method), tables["vectors"]
     )
 
 

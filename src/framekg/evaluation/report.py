@@ -15,11 +15,11 @@ from framekg.errors import require_choice
 from framekg.evaluation import norms, statistics, trials
 from framekg.evaluation.statistics import Statistic, calibration_error, mean, spearman
 from framekg.files import PathLike
-from framekg.induction import induce
+from framekg.induction import evidence, induce
 from framekg.labelling import aligner as aligners
 from framekg.lexicon import framenet
 from framekg.lexicon.packaged import table
-from framekg.pipeline import BORROWED, induce_tables
+from framekg.pipeline import BORROWED, graph_tables
 from framekg.progress import Progress, silent
 from framekg.schema import PAIR_KEYS, Tables
 from framekg.store.graph import Graph
@@ -146,7 +146,7 @@ def _papers_table(
     cores = table("elements").filter(core_type="Core")
     eligible = trials.fillers().join(cores, on=["frame", "element"]).select("verb").unique()
     for modality in sides:
-        enough = induce.by_frequency(counts.filter(modality=modality), "verb").filter(
+        enough = evidence.by_frequency(counts.filter(modality=modality), "verb").filter(
             col("count") >= trials.LEAST_PAIRS
         )
         eligible = eligible.join(enough, on="verb", how="semi")
@@ -236,13 +236,16 @@ def evaluate(
     report("Fitting without the held-out verbs", 0)
     aligner = aligners.without(verbs)
     with threadpool_limits(1):
-        models: dict[str, Tables] = {"default": induce_tables(counts, settings, aligner, report)[0]}
+        induced = induce.induce(counts, settings, report)
+        models: dict[str, Tables] = {
+            "default": graph_tables(induced, aligner, settings.seed, report)
+        }
         report("Inducing by the paper's method", 0.8)
         models |= _baselines(
             counts, dataclasses.replace(settings, method="paper", nouns=None, clusters=None)
         )
     report("Measuring", 0.9)
-    modalities = induce.modalities(models["default"]["counts"])
+    modalities = evidence.modalities(models["default"]["counts"])
     rows = [
         *_alignment(models, aligner, verbs, split, modalities[-1]),
         *_plausibility(models, verbs, split, rated, modalities),

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from framekg.induction.induce import by_frequency
+from framekg.induction.evidence import by_frequency
 from framekg.lexicon import framenet, wordnet
 from framekg.lexicon.packaged import table
 from framekg.schema import ROLE_KEYS, Tables

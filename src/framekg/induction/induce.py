@@ -1,8 +1,9 @@
 """Counts to clusters and associations, by the default method or the paper's."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,8 +11,16 @@ import polars as pl
 from framekg.counting import table as counts_table
 from framekg.errors import InputError, require_at_least, require_choice
 from framekg.induction import association, clustering, space, spectral
+from framekg.induction.evidence import (
+    by_frequency,
+    commonest_nouns,
+    in_modality,
+    least_evidence,
+    modalities,
+)
+from framekg.induction.roles import Roles, split_by_slot
+from framekg.progress import Progress
 
-Pairs = TypeVar("Pairs", pl.DataFrame, pl.LazyFrame)
 METHODS = ("default", "paper")
 MAX_NOUNS = {"default": 200_000, "paper": 25_000}
 MAX_CLUSTERS = 5_000
@@ -19,8 +28,8 @@ PAPER_NOUNS, PAPER_CLUSTERS = 2_000, 200
 CORE_NOUNS, CLUSTERS = 2_000, 248
 FEWEST_NOUNS = 5
 ENOUGH_PAIRS = 300  # a noun with fewer is topped up to this many from the English counts
-NOUNS_SHOWN = 6
 _THIN_BELOW = 20
+_ASSOCIATIONS_AT_ONCE = 200_000  # bounds the memory that roles take
 _ATTESTED, _BORROWED, _THIN, _UNCOVERED = range(4)
 
 
@@ -52,16 +61,6 @@ class Clustered(NamedTuple):
     borrowed: bool = False  # whether the English counts helped
     # noun and cluster of the English nouns that the corpus lacks, which help to name its clusters
     companions: pl.DataFrame = pl.DataFrame(schema={"noun": pl.String, "cluster": pl.Int64})
-
-
-def least_evidence(counts: pl.DataFrame) -> int:
-    """The pairs that a verb or noun needs: 1 in a small corpus, rising to 20 at four million."""
-    return int(np.clip(round(float(counts["count"].sum()) ** 0.5 / 100), 1, 20))
-
-
-def by_frequency(counts: pl.DataFrame, word: str) -> pl.DataFrame:
-    totals = counts.group_by(word).agg(pl.col("count").sum())
-    return totals.sort("count", word, descending=[True, False])
 
 
 def _require_enough(nouns: int, clusters: int | None) -> None:
@@ -179,39 +178,6 @@ def memberships(pairs: pl.DataFrame) -> pl.DataFrame:
     return rows.sort("noun", "count", "cluster", descending=[False, True, False])
 
 
-def in_modality(pairs: Pairs, modality: str, method: str) -> Pairs:
-    """One modality's pairs with their `evidence`. The paper adds text and visual
-    counts as they are."""
-    if modality != "combined":
-        return pairs.filter(modality=modality).with_columns(
-            evidence=pl.col("count").cast(pl.Float64)
-        )
-    evidence = pl.col("count").cast(pl.Float64) if method == "paper" else space.EVIDENCE
-    return pairs.with_columns(evidence=evidence, modality=pl.lit(modality))
-
-
-def modalities(pairs: pl.DataFrame) -> list[str]:
-    present = sorted(pairs["modality"].filter(pairs["cluster"].is_not_null()).unique())
-    return present + ["combined"] * (len(present) > 1)
-
-
-def commonest_nouns(rows: pl.LazyFrame, keys: list[str]) -> pl.DataFrame:
-    """For each group: its summed `count` and `evidence`, and its first `nouns`."""
-    by_noun = rows.group_by(*keys, "noun").agg(
-        pl.col("count").sum(), pl.col("evidence").sum().round(6)
-    )
-    ordered = by_noun.sort("evidence", "noun", descending=[True, False])
-    return (
-        ordered.group_by(keys)
-        .agg(
-            pl.col("count").sum(),
-            pl.col("evidence").sum().round(5),
-            nouns=pl.col("noun").head(NOUNS_SHOWN),
-        )
-        .collect()
-    )
-
-
 def associate(pairs: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Every association of every verb with enough evidence; those in the graph are `published`."""
     clustered, paper = pairs.lazy().drop_nulls("cluster"), settings.method == "paper"
@@ -228,3 +194,37 @@ def associate(pairs: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     published = (pl.col("rank") <= settings.top) & ((pl.col("weight") >= 0) | paper)
     columns = ["verb", "modality", "cluster", "weight", "rank", "count", "sps", "nouns"]
     return pl.concat(parts).select(*columns, published=published).sort("verb", "modality", "rank")
+
+
+@dataclass(frozen=True)
+class Induced:
+    """All that comes from counts alone."""
+
+    method: str
+    clustered: Clustered
+    memberships: pl.DataFrame
+    associations: pl.DataFrame
+    modality: str  # the one that has all the evidence
+
+    def weighed(self) -> pl.DataFrame:
+        """The pairs, in order, with their `evidence`."""
+        return in_modality(self.clustered.pairs, self.modality, self.method)
+
+    def roles(self) -> Iterator[Roles]:
+        for some in self.associations.iter_slices(_ASSOCIATIONS_AT_ONCE):
+            yield split_by_slot(self.clustered.pairs, some, self.method)
+
+    def words(self, kind: str) -> pl.DataFrame:
+        return by_frequency(self.clustered.pairs, kind)
+
+
+def induce(counts: pl.DataFrame, settings: Settings, progress: Progress) -> Induced:
+    progress("Clustering nouns", 0.05)
+    pairs = (clustered := cluster(counts, settings)).pairs
+    progress("Weighing associations", 0.3)
+    associations = associate(pairs, settings)
+    if associations.is_empty():
+        raise InputError("No verb has enough pairs with the clustered nouns. Add more text.")
+    return Induced(
+        settings.method, clustered, memberships(pairs), associations, modalities(pairs)[-1]
+    )

@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from framekg.induction import space
-from framekg.induction.induce import by_frequency
+from framekg.induction.evidence import by_frequency
 from framekg.lexicon import vectors as meanings
 from framekg.numerics import Floats, matrix, positions, unit_rows
 

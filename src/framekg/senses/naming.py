@@ -10,18 +10,14 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-from framekg.induction import induce
-from framekg.induction.association import WELL_ATTESTED
 from framekg.labelling import pair_features
 from framekg.labelling.aligner import Aligner
 from framekg.labelling.pair_network import Rows
 from framekg.labelling.pair_roles import element_ranges
 from framekg.lexicon.packaged import table
 from framekg.numerics import Floats, matrix, positions
-from framekg.schema import ROLE_KEYS
 
 NAMED_FROM = 0.4  # a role whose name is less likely stays unnamed
-MAX_ROLES = 4
 _STRAY = 0.15  # the share of any frame's pairs that could be any verb's: adjuncts, misparses
 _PRIOR_PAIRS, _MOST_PAIRS = 200, 300  # pairs are not independent, so many count as this many
 
@@ -150,47 +146,6 @@ def _names(element: NDArray[Any], confidence: NDArray[Any], named: NDArray[Any])
         frame=elements["frame"].gather(rows),
         element=elements["element"].gather(rows),
         confidence=pl.Series(np.where(named, confidence, np.nan), nan_to_null=True).round(3),
-    )
-
-
-def split_by_slot(
-    pairs: pl.DataFrame, associations: pl.DataFrame, method: str
-) -> tuple[pl.DataFrame, "sparse.csr_array[Any]"]:
-    """The main slots of each published or well-attested association, and a (roles, pairs) matrix
-    of each pair's share in each."""
-    attested = (pl.col("weight") > 0) & (pl.col("count") >= WELL_ATTESTED)
-    wanted = associations.filter(pl.col("published") | attested)[
-        "verb", "modality", "cluster", "rank", "published"
-    ]
-    share = pl.col("evidence") / pl.col("evidence").sum().over("verb", "cluster")
-    place = pl.int_range(pl.len()).over("verb", "cluster")
-    main = ((share >= 0.12) & (pl.col("count") > 1)) | ((share >= 0.05) & (pl.col("count") >= 20))
-    main |= share >= 0.3
-    parts, cells = [], []
-    for (modality,) in associations.select("modality").unique().sort("modality").iter_rows():
-        chosen = wanted.filter(modality=modality)
-        rows = induce.in_modality(pairs.lazy().with_row_index("pair"), modality, method)
-        rows = rows.join(chosen.lazy(), on=["verb", "cluster"], how="semi")
-        roles = induce.commonest_nouns(rows, ROLE_KEYS).sort(
-            -pl.col("evidence"), "slot", "preposition"
-        )
-        parts.append(roles.filter((place == 0) | (main & (place < MAX_ROLES))))
-        cells.append(rows)
-    roles = pl.concat(parts).join(wanted, on=["verb", "modality", "cluster"])
-    roles = roles.sort("verb", "modality", "rank", -pl.col("evidence"), "slot", "preposition")
-    numbered = roles.select(*ROLE_KEYS, total="evidence").with_row_index("role")
-    joined = pl.concat(
-        part.join(numbered.lazy(), on=ROLE_KEYS)
-        .select("role", "pair", share=pl.col("evidence") / pl.col("total"))
-        .collect()
-        for part in cells
-    )
-    entries = (
-        joined["share"].cast(pl.Float32).to_numpy(),
-        (joined["role"].to_numpy(), joined["pair"].to_numpy()),
-    )
-    return roles.drop("evidence", "rank"), sparse.csr_array(
-        entries, shape=(roles.height, pairs.height)
     )
 
 
