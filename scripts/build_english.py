@@ -1,7 +1,6 @@
-"""Rebuild the packaged English counts, the models fitted to them, and the published graph.
+"""Rebuild the packaged English counts and the published graph.
 
 python scripts/build_english.py counts PARSES TAGS   # src/framekg/data/english.parquet
-python scripts/build_english.py aligner              # src/framekg/data/aligner
 python scripts/build_english.py exports              # exports/
 """
 
@@ -10,7 +9,6 @@ from pathlib import Path
 
 import framekg
 from framekg.counting import table as counts
-from framekg.labelling import aligner
 
 EXPORTS = Path(__file__).parents[1] / "exports"
 MAX_BYTES = 15_000_000
@@ -38,12 +36,11 @@ def exports():
 
 if __name__ == "__main__":
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("step", choices=["counts", "aligner", "exports"])
+    options.add_argument("step", choices=["counts", "exports"])
     options.add_argument("folders", nargs="*", type=Path)
     args = options.parse_args()
     steps = {
         "counts": english_counts,
         "exports": exports,
-        "aligner": lambda: aligner.fit().save(aligner.PACKAGED),
     }
     steps[args.step](*args.folders)

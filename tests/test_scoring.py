@@ -1,10 +1,12 @@
 import json
 
+import numpy as np
 import polars as pl
 import pytest
 from conftest import run
 
 import framekg
+from framekg.labelling import aligner
 from framekg.lexicon import framenet
 
 
@@ -55,9 +57,7 @@ def test_a_bad_row_is_named(row, message, small, tmp_path):
 
 
 def test_held_out_verbs_are_built_as_if_framenet_lacked_them(counts, tmp_path):
-    held_out = framenet.verbs_in(
-        framenet.TEST
-    )  # as `evaluate` has them, so that one fit serves both
+    held_out = framenet.verbs_in(framenet.TEST)
     (tmp_path / "verbs.txt").write_text("\n".join(held_out))
     counts.write(tmp_path / "counts.parquet")
     run(
@@ -84,3 +84,32 @@ def test_held_out_verbs_are_built_as_if_framenet_lacked_them(counts, tmp_path):
     assert not scored["confidence"].equals(
         framekg.score(framekg.build(counts, output=tmp_path / "all"), asked)["confidence"]
     )
+
+
+def test_each_held_out_verb_is_named_by_models_that_never_saw_it(counts, tmp_path):
+    verbs = ["kill", "cut", "buy", "eat"]
+    assert len({framenet.fold(verb) for verb in verbs}) > 1
+    together = framekg.build(counts, hold_out_verbs=verbs, output=tmp_path / "together")
+    for verb in verbs:
+        blind = aligner.load(aligner.fold_folder(framenet.fold(verb)))
+        assert verb in blind.held_out
+        assert {one.frame for one in together.verb(verb).frames if one.predicted} <= set(
+            blind.predicted.filter(verb=verb)["frame"]
+        )
+        assert np.array_equal(
+            aligner.without(verbs).blind[verb].of_elements.weights["targets"],
+            blind.roles.of_elements.weights["targets"],
+        )
+
+
+def test_a_verb_that_only_the_corpus_has_gets_frames_from_its_nouns_and_its_stem(tmp_path):
+    nouns = {"gloop": "soup tea beer wine milk coffee juice cake", "flash-bake": "bread cake"}
+    rows = [(verb, noun, "object", 5) for verb in nouns for noun in nouns[verb].split()]
+    pl.DataFrame(rows, ["verb", "noun", "slot", "count"], orient="row").write_csv(
+        tmp_path / "new.csv"
+    )
+    graph = framekg.build(tmp_path / "new.csv", output=tmp_path / "graph")
+    frames = {verb: graph.verb(verb).frames[0] for verb in nouns}
+    assert all(frame.predicted for frame in frames.values())
+    assert frames["gloop"].frame == "Ingestion"
+    assert frames["flash-bake"].frame in ("Cooking_creation", "Apply_heat")

@@ -38,7 +38,7 @@ def graph_tables(
     induced: Induced, aligner: aligners.Aligner, seed: int, progress: Progress
 ) -> Tables:
     progress("Naming roles", 0.45)
-    tables = alignment.align(induced, aligner)
+    tables = alignment.align(induced, aligner, counts_table.english())
     progress("Finding verb communities", 0.75)
     tables["communities"] = find_communities(tables, induced.modality, seed)
     member = tables["communities"].select("community", verb="verbs").explode("verb")
@@ -171,8 +171,6 @@ def build(
     table = found.table if found else counts_table.english().collect()
     listed = [hold_out_verbs] if isinstance(hold_out_verbs, str) else hold_out_verbs
     held_out = sorted({verb.lower() for verb in listed})
-    if held_out:
-        report("Refitting without the held-out verbs", 0)
     aligner = aligners.without(held_out)
     # One BLAS thread adds up in one order, so the bytes do not depend on the number of cores.
     with threadpool_limits(1):
@@ -188,8 +186,6 @@ def build(
         for name, rows in tables.items():
             stored = schema.conformed(rows, schema.BUILD_TABLES[name])
             stored.write_parquet(new / f"{name}.parquet", row_group_size=20_000)
-        if aligner.held_out:
-            aligner.save(new / folder.ALIGNER)
         writing.write(tables, manifest, new / folder.TURTLE)
 
     report("Writing the graph", 0.85)

@@ -5,6 +5,7 @@ from os import PathLike as OsPath
 import polars as pl
 from polars import col
 
+from framekg.counting.table import english
 from framekg.errors import InputError
 from framekg.files import PathLike
 from framekg.induction import evidence, plausibility
@@ -75,9 +76,10 @@ def names(asked: pl.DataFrame, tables: Tables, aligner: aligners.Aligner) -> pl.
     alignments = pl.concat(
         rows["verb", "frame", "share"] for rows in (tables["alignments"], unseen)
     )
-    named = naming.name_pairs(
-        naming.Namer(aligner, asked, tables["memberships"]), asked, alignments
+    namers = naming.namers_of(
+        aligner, asked, tables["memberships"], [english(), tables["counts"].lazy()]
     )
+    named = naming.name_pairs(namers, asked, alignments)
     known = pl.lit(True)
     for word, more in (("noun", []), ("verb", [alignments["verb"], table("units")["lemma"]])):
         words = pl.concat(
@@ -111,10 +113,12 @@ def score(
     asked = asked.with_columns(
         _lemmas(asked[word], tables["counts"][word].unique(), word[0]) for word in ("verb", "noun")
     )
+    # A build of format 1 with held-out verbs has models of its own.
     refitted = [name for name in manifest["files"] if name.startswith(folder.ALIGNER + "/")]
     for name in refitted:
         graph.stored(name)  # checks its hash
-    aligner = aligners.load(graph.path / folder.ALIGNER) if refitted else aligners.packaged()
+    held_out = manifest["settings"]["hold_out_verbs"]
+    aligner = aligners.load(graph.path / folder.ALIGNER) if refitted else aligners.without(held_out)
     named = names(asked, tables, aligner)
     return pairs.drop(RESULTS, strict=False).with_columns(
         plausibilities(

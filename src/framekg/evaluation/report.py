@@ -233,7 +233,6 @@ def evaluate(
         kept = {name: manifest["settings"][name] for name in ("nouns", "clusters", "top", "seed")}
         settings = induce.Settings(**kept, background=borrowed)
     verbs = framenet.verbs_in(SPLITS[split])
-    report("Fitting without the held-out verbs", 0)
     aligner = aligners.without(verbs)
     with threadpool_limits(1):
         induced = induce.induce(counts, settings, report)

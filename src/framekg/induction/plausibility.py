@@ -11,7 +11,7 @@ from framekg.induction.evidence import by_frequency
 from framekg.lexicon import vectors as meanings
 from framekg.numerics import Floats, matrix, positions, unit_rows
 
-# Fitted by scripts/fit_plausibility.py, in the order of `_Scorer.signals`.
+# Fitted by training/plausibility.py, in the order of `_Scorer.signals`.
 BLEND = np.array([0.02, 0.23, 0.09, 0.15, 0.19, 0.51, 0.22, -0.01, 0.12, 0.49, 0.09])
 _SHARPNESS, _SIMILAR_VERBS = 8, 50
 

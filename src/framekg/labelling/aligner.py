@@ -1,23 +1,20 @@
-"""The models that are fitted to FrameNet: packaged, or refitted with verbs held out."""
+"""The pair model: what is fitted to FrameNet's verb–noun pairs, with or without some verbs."""
 
 import hashlib
 import json
-from collections.abc import Collection
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
-from framekg.files import remove, sha256, staging
+from framekg.files import sha256
 from framekg.labelling import pair_roles
 from framekg.labelling.pair_network import Network
 from framekg.lexicon import framenet
-from framekg.resources import DATA, cache_folder
+from framekg.resources import DATA
 
 PACKAGED = DATA / "aligner"
 _NETWORKS = ("elements", "frames")
@@ -29,6 +26,7 @@ class Aligner:
     roles: pair_roles.RoleModel
     predicted: pl.DataFrame  # verb, frame, probability
     held_out: tuple[str, ...] = ()
+    blind: Mapping[str, pair_roles.RoleModel] = field(default_factory=dict)  # by held-out verb
 
     def candidates(self) -> pl.DataFrame:
         """verb, frame, `probability` if the frame is predicted, and `prior`: its share of the
@@ -46,18 +44,6 @@ class Aligner:
             [listed, likely.with_columns(prior=prior.clip(lower_bound=1e-3))], how="diagonal"
         )
 
-    def save(self, folder: Path) -> None:
-        folder.mkdir(exist_ok=True)
-        networks = dict(zip(_NETWORKS, (self.roles.of_elements, self.roles.of_frames), strict=True))
-        for name, network in networks.items():
-            halved = {key: values.astype(np.float16) for key, values in network.weights.items()}
-            np.savez_compressed(folder / f"{name}.npz", allow_pickle=False, **halved)
-        described = {name: network.names for name, network in networks.items()}
-        (folder / "features.json").write_text(
-            json.dumps({**described, "held_out": self.held_out}), "utf-8"
-        )
-        self.predicted.write_parquet(folder / "predicted.parquet", compression_level=19)
-
 
 def load(folder: Path) -> Aligner:
     described = json.loads((folder / "features.json").read_text("utf-8"))
@@ -74,43 +60,26 @@ def load(folder: Path) -> Aligner:
     )
 
 
-def fit(held_out: Collection[str] = ()) -> Aligner:
-    """Fit the models as if FrameNet had no entry and no annotation for these verbs."""
-    from framekg.senses.prediction import predict_frames
-
-    with threadpool_limits(1):
-        return Aligner(pair_roles.fit(held_out), predict_frames(held_out), tuple(sorted(held_out)))
-
-
 @cache
 def fingerprint() -> str:
     """Changes with the packaged models and with all that they are fitted to."""
-    files = [*PACKAGED.iterdir(), *(DATA / "lexicon").iterdir(), DATA / "english.parquet"]
+    files = [*PACKAGED.rglob("*.*"), *(DATA / "lexicon").iterdir(), DATA / "english.parquet"]
     return hashlib.sha256("".join(map(sha256, sorted(files))).encode()).hexdigest()
 
 
-@cache
-def _refitted(held_out: tuple[str, ...]) -> Aligner:
-    """Fitting takes a minute, so the result is kept in the user's cache."""
-    key = hashlib.sha256(json.dumps([fingerprint(), held_out]).encode()).hexdigest()[:24]
-    home = cache_folder("aligners") / key
-    with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile, pl.exceptions.PolarsError):
-        return load(home)
-    with staging(home) as stage:
-        fit(held_out).save(stage / key)
-        fitted = load(stage / key)  # with its weights rounded, as every later run will have them
-        remove(home)
-        with suppress(OSError):  # another process was quicker
-            (stage / key).rename(home)
-    return fitted
+def fold_folder(fold: int) -> Path:
+    return PACKAGED / f"without-{fold}"
 
 
-@cache
-def packaged() -> Aligner:
-    return load(PACKAGED)
+_packaged = cache(load)
 
 
-def without(held_out: Collection[str]) -> Aligner:
-    """The packaged aligner, unless FrameNet has any of these verbs."""
-    listed = tuple(sorted(set(held_out).intersection(framenet.verb_frames()["verb"])))
-    return _refitted(listed) if listed else packaged()
+def without(held_out: Collection[str] = ()) -> Aligner:
+    """The packaged aligner. A held-out verb gets its frames and roles from the models that were
+    fitted without its fifth of FrameNet's verbs."""
+    listed = sorted(set(held_out).intersection(framenet.verb_frames()["verb"])) if held_out else []
+    blind = {verb: _packaged(fold_folder(framenet.fold(verb))) for verb in listed}
+    whole, folds = _packaged(PACKAGED), {id(one): one for one in blind.values()}.values()
+    guessed = (one.predicted.filter(pl.col("verb").is_in(listed)) for one in folds)
+    roles = {verb: one.roles for verb, one in blind.items()}
+    return Aligner(whole.roles, pl.concat([whole.predicted, *guessed]), tuple(listed), roles)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from framekg.counting import table as counts
 from framekg.lexicon import framenet, wordnet
 from framekg.lexicon.packaged import table
 
@@ -54,12 +53,17 @@ def of_nouns(nouns: Sequence[str]) -> pl.DataFrame:
     )
 
 
-def of_verbs(verbs: Sequence[str]) -> pl.DataFrame:
+def slot_usage(counts: pl.LazyFrame, verbs: Sequence[str]) -> pl.DataFrame:
+    """verb, slot, preposition and count, from the text in a table of pairs."""
+    uses = counts.filter(pl.col("verb").is_in(list(verbs)), modality="text")
+    return uses.group_by("verb", "slot", "preposition").agg(pl.col("count").sum()).collect()
+
+
+def of_verbs(verbs: Sequence[str], usage: pl.DataFrame) -> pl.DataFrame:
+    """`usage` is as `slot_usage` gives it."""
     senses = wordnet.senses("v").join(_items(verbs), on="lemma").join(table("synsets"), on="synset")
     classes = table("verbnet").join(_items(verbs), left_on="verb", right_on="lemma")
     share = 1 / pl.len().over("verb").sqrt()
-    uses = counts.english().filter(pl.col("verb").is_in(list(verbs)), modality="text")
-    slots = uses.group_by("verb", "slot", "preposition").agg(pl.col("count").sum()).collect()
     how_often = (pl.col("count") / (pl.col("count").sum().over("verb") + 10)).sqrt()
     return pl.concat(
         [
@@ -70,7 +74,7 @@ def of_verbs(verbs: Sequence[str]) -> pl.DataFrame:
                 transitive=pl.col("transitive"),
                 kind=pl.col("supersense"),
             ),
-            _features(slots.filter(how_often > 0.1), "verb", 2 * how_often, takes=SLOT),
+            _features(usage.filter(how_often > 0.1), "verb", 2 * how_often, takes=SLOT),
             _features(
                 classes, "verb", share, verbnet=pl.col("class").str.extract(r"^(.+?-[\d.]+)")
             ),

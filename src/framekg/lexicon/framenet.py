@@ -2,16 +2,18 @@
 
 import zlib
 from collections.abc import Collection
+from functools import cache
 
 import polars as pl
 
 from framekg.lexicon.packaged import table
 
+FOLDS = 5
 TEST, TUNING = 0, 1  # the other three fifths of the verbs are for training
 
 
 def fold(verb: str) -> int:
-    return zlib.crc32(verb.encode()) % 5
+    return zlib.crc32(verb.encode()) % FOLDS
 
 
 def verbs_in(*folds: int) -> list[str]:
@@ -36,6 +38,14 @@ def verb_frames(held_out: Collection[str] = ()) -> pl.DataFrame:
 def fillers(held_out: Collection[str] = ()) -> pl.DataFrame:
     """`kind` is `noun` for a common noun, else `person` (a pronoun), `name` or `other`."""
     return table("fillers").filter(~pl.col("verb").is_in(list(held_out)))
+
+
+@cache
+def element_ranges() -> dict[str, range]:
+    """For each frame, in the order of the `frames` table, its rows in the `elements` table."""
+    rows = table("elements").with_row_index().group_by("frame", maintain_order=True)
+    spans = rows.agg(pl.col("index").first(), pl.len())
+    return {frame: range(start, start + size) for frame, start, size in spans.iter_rows()}
 
 
 def closure(edges: pl.DataFrame) -> pl.DataFrame:

@@ -3,7 +3,7 @@
 A tag has up to three readings: its WordNet senses as a noun, as a verb, and as anything else
 (adjective, adverb or name). A reading scores its log prior plus its relatedness to the readings
 of the other tags, each weighted by how likely that reading is so far (mean-field inference).
-`scripts/train_tagger.py` fits the priors and the vectors whose products are the relatedness.
+`training/tagger.py` fits the priors and the vectors whose products are the relatedness.
 """
 
 from functools import cache
@@ -39,16 +39,18 @@ def packaged() -> Tagger:
     return Tagger(pl.read_parquet(DATA / "tagger" / "words.parquet", glob=False), expects, offers)
 
 
-def from_others(values: Floats, picture: NDArray[np.int64]) -> Floats:
+def scale_of_others(sizes: NDArray[np.int64]) -> Floats:
+    """More tags are more evidence, but a long list is seldom about one event."""
+    number = np.maximum(sizes - 1, 1).astype(np.float32)
+    return np.asarray(np.sqrt(number.clip(max=_TELLING_TAGS)) / number)
+
+
+def _from_others(values: Floats, picture: NDArray[np.int64]) -> Floats:
     """For each tag, the scaled sum of `values` over the other tags of its picture."""
     starts = np.flatnonzero(np.diff(picture, prepend=-1))
     sizes = np.diff(starts, append=len(picture))
     others = np.repeat(np.add.reduceat(values, starts), sizes, axis=0) - values
-    # More tags are more evidence, but a long list is seldom about one event.
-    number = np.maximum(sizes - 1, 1).astype(np.float32)
-    return np.asarray(
-        others * np.repeat(np.sqrt(number.clip(max=_TELLING_TAGS)) / number, sizes)[:, None]
-    )
+    return np.asarray(others * np.repeat(scale_of_others(sizes), sizes)[:, None])
 
 
 def choose(tags: pl.DataFrame, tagger: Tagger) -> pl.DataFrame:
@@ -60,7 +62,7 @@ def choose(tags: pl.DataFrame, tagger: Tagger) -> pl.DataFrame:
     expects, offers, scores = tagger.expects[rows], tagger.offers[rows], prior
     for _ in range(ROUNDS):
         offered = np.einsum("tr,trw->tw", softmax(scores), offers)
-        context = from_others(offered, known["picture"].to_numpy())
+        context = _from_others(offered, known["picture"].to_numpy())
         scores = prior + np.einsum("trw,tw->tr", expects, context)
     return known.with_columns(reading=pl.Series(scores.argmax(axis=1)))
 

@@ -1,7 +1,7 @@
 """Sorting a verb's pairs among its frames, and naming their roles. `score` and the graph both
 come from `Namer`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -10,19 +10,21 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-from framekg.labelling import pair_features
+from framekg.labelling import pair_features, pair_network
 from framekg.labelling.aligner import Aligner
-from framekg.labelling.pair_network import Rows
-from framekg.labelling.pair_roles import element_ranges
+from framekg.labelling.pair_network import Described
+from framekg.labelling.pair_roles import RoleModel
+from framekg.lexicon.framenet import element_ranges
 from framekg.lexicon.packaged import table
 from framekg.numerics import Floats, matrix, positions
 
 NAMED_FROM = 0.4  # a role whose name is less likely stays unnamed
 _STRAY = 0.15  # the share of any frame's pairs that could be any verb's: adjuncts, misparses
 _PRIOR_PAIRS, _MOST_PAIRS = 200, 300  # pairs are not independent, so many count as this many
+Rows = NDArray[np.intp]
 
 
-def _spans(groups: pl.DataFrame) -> Iterator[tuple[Any, Rows]]:
+def rows_by(groups: pl.DataFrame) -> Iterator[tuple[Any, Rows]]:
     grouped = groups.with_row_index("row").group_by(groups.columns, maintain_order=True).agg("row")
     ends = grouped["row"].list.len().cum_sum().to_numpy()
     rows = np.split(grouped["row"].explode().to_numpy().astype(np.intp), ends)
@@ -32,15 +34,17 @@ def _spans(groups: pl.DataFrame) -> Iterator[tuple[Any, Rows]]:
 class Namer:
     """Probabilities of frames and elements for rows of verb, slot, preposition and noun."""
 
-    def __init__(self, aligner: Aligner, pairs: pl.DataFrame, memberships: pl.DataFrame) -> None:
-        self._model, self._ranges = aligner.roles, element_ranges()
+    def __init__(
+        self, model: RoleModel, verbs: Described, pairs: pl.DataFrame, memberships: pl.DataFrame
+    ) -> None:
+        self._model, self._ranges = model, element_ranges()
         self._numbers = {frame: number for number, frame in enumerate(self._ranges)}
         slot = pairs.select(pair_features.SLOT.cast(pl.Categorical)).to_series()
-        slots, verbs = slot.unique().cast(pl.String).sort(), pairs["verb"].unique().sort().to_list()
+        slots = slot.unique().cast(pl.String).sort()
         nouns = pl.concat([pairs["noun"].unique(), memberships["noun"]]).unique().sort()
-        self._verbs = dict(zip(verbs, self._model.embed("verb", verbs), strict=True))
-        self._slots = self._model.embed("slot", slots.to_list())
-        self._nouns = self._model.embed("noun", nouns.to_list())
+        self._verbs = dict(zip(verbs.words, model.embed(verbs), strict=True))
+        self._slots = model.embed(pair_network.slots(slots.to_list()))
+        self._nouns = model.embed(pair_network.nouns(nouns.to_list()))
         # A domain's own noun is taken to be like the known nouns of its cluster.
         known = np.asarray(self._nouns.any(axis=1))
         member = matrix(
@@ -49,12 +53,16 @@ class Namer:
         typical = member.T @ self._nouns / np.maximum(member.T @ known, 1)[:, None]
         self._nouns[~known] = np.asarray(member[np.flatnonzero(~known)] @ typical)
         self._slot, self._noun = positions(slot, slots), positions(pairs["noun"], nouns)
-        distinct, at = np.unique(self._slot * len(nouns) + self._noun, return_inverse=True)
+        own = pairs["verb"].is_in(verbs.words).to_numpy()
+        distinct, at = np.unique(
+            self._slot[own] * len(nouns) + self._noun[own], return_inverse=True
+        )
         offsets = [
             self._model.offsets(self._slots[part // len(nouns)] + self._nouns[part % len(nouns)])
             for part in np.array_split(distinct, len(distinct) // 2048 + 1)
         ]
-        self._offset = np.concatenate(offsets)[at]
+        self._offset = np.zeros(pairs.height, np.float32)
+        self._offset[own] = np.concatenate(offsets)[at]
 
     def fillers(self, rows: Rows) -> Floats:
         return self._slots[self._slot[rows]] + self._nouns[self._noun[rows]]
@@ -83,18 +91,43 @@ class Namer:
         return np.hstack(parts), np.concatenate([self._ranges[frame] for frame in frames])
 
 
-def align_verbs(namer: Namer, pairs: pl.DataFrame, candidates: pl.DataFrame) -> pl.DataFrame:
+Namers = Mapping[str, Namer]  # by verb
+
+
+def namers_of(
+    aligner: Aligner, pairs: pl.DataFrame, memberships: pl.DataFrame, corpora: list[pl.LazyFrame]
+) -> Namers:
+    """A verb's use of its slots is taken from whichever of the `corpora` has most of it."""
+    verbs = pairs["verb"].unique().sort().to_list()
+    usage = pl.concat(
+        pair_features.slot_usage(counts, verbs).with_columns(corpus=number)
+        for number, counts in enumerate(corpora)
+    ).with_columns(total=pl.col("count").sum().over("verb", "corpus"))
+    best = pl.col("corpus").sort_by(-pl.col("total"), "corpus").first().over("verb")
+    usage = usage.filter(pl.col("corpus") == best)
+    by_model: dict[RoleModel, list[str]] = {}
+    for verb in verbs:
+        by_model.setdefault(aligner.blind.get(verb, aligner.roles), []).append(verb)
+    found: dict[str, Namer] = {}
+    for model, own in by_model.items():
+        found |= dict.fromkeys(
+            own, Namer(model, pair_network.verbs(own, usage), pairs, memberships)
+        )
+    return found
+
+
+def align_verbs(namers: Namers, pairs: pl.DataFrame, candidates: pl.DataFrame) -> pl.DataFrame:
     """verb, frame, predicted, confidence, and share: the frame's estimated share of the verb's
     pairs, by expectation maximisation. That share is a listed frame's confidence; a predicted
     frame's is the probability that FrameNet would list it."""
     candidates = candidates.join(pairs.select("verb").unique(), on="verb").sort("verb", "frame")
-    own = dict(_spans(candidates.select("verb")))
+    own = dict(rows_by(candidates.select("verb")))
     frames, prior = candidates["frame"].to_list(), candidates["prior"].to_numpy()
     evidence, share = np.sqrt(pairs["evidence"].to_numpy(), dtype=np.float32), np.zeros(len(prior))
-    for verb, rows in _spans(pairs.select("verb")):
+    for verb, rows in rows_by(pairs.select("verb")):
         if verb in own:
             start = shares = np.append(prior[own[verb]], 1 - prior[own[verb]].sum())
-            fit = namer.fit([frames[at] for at in own[verb]], rows)
+            fit = namers[verb[0]].fit([frames[at] for at in own[verb]], rows)
             weight = evidence[rows] * min(1, _MOST_PAIRS / evidence[rows].sum())
             for _ in range(12):
                 expected = shares * ((weight / (fit @ shares)) @ fit) + _PRIOR_PAIRS * start
@@ -150,16 +183,16 @@ def _names(element: NDArray[Any], confidence: NDArray[Any], named: NDArray[Any])
 
 
 def name_roles(
-    namer: Namer, roles: pl.DataFrame, members: "sparse.csr_array[Any]", alignments: pl.DataFrame
+    namers: Namers, roles: pl.DataFrame, members: "sparse.csr_array[Any]", alignments: pl.DataFrame
 ) -> pl.DataFrame:
     """Add the `frame`, `element` and `confidence` that a role's pairs give on average."""
     shares = _shares(alignments)
     element, (confidence, support) = np.zeros(roles.height, np.intp), np.zeros((2, roles.height))
-    for (verb,), own in _spans(roles.select("verb")):
+    for (verb,), own in rows_by(roles.select("verb")):
         if verb in shares:
             block = members[own[0] : own[-1] + 1]
             rows, columns = np.unique(block.indices, return_inverse=True)
-            joint, elements = namer.joint(verb, shares[verb], rows.astype(np.intp))
+            joint, elements = namers[verb].joint(verb, shares[verb], rows.astype(np.intp))
             mean = (
                 sparse.csr_array((block.data, columns, block.indptr), (len(own), len(rows))) @ joint
             )
@@ -169,19 +202,19 @@ def name_roles(
     return roles.hstack(_names(element, confidence * attested, support * attested >= NAMED_FROM))
 
 
-def name_pairs(namer: Namer, pairs: pl.DataFrame, alignments: pl.DataFrame) -> pl.DataFrame:
+def name_pairs(namers: Namers, pairs: pl.DataFrame, alignments: pl.DataFrame) -> pl.DataFrame:
     """`frame`, `element` and `confidence` for each pair. Where its `frame` is given, the confidence
     is that of the element within it."""
     shares, ranges = _shares(alignments), element_ranges()
     element, (confidence, support) = np.zeros(pairs.height, np.intp), np.zeros((2, pairs.height))
-    for (verb, frame), rows in _spans(pairs["verb", "frame"]):
+    for (verb, frame), rows in rows_by(pairs["verb", "frame"]):
         if frame:
             found, elements = (
-                namer.elements(verb, frame, namer.fillers(rows)),
+                namers[verb].elements(verb, frame, namers[verb].fillers(rows)),
                 np.array(ranges[frame]),
             )
         elif verb in shares:
-            found, elements = namer.joint(verb, shares[verb], rows)
+            found, elements = namers[verb].joint(verb, shares[verb], rows)
         else:
             continue
         element[rows], confidence[rows], support[rows] = _best(found, elements)

@@ -1,6 +1,6 @@
 """Fit the model that gives tags their parts of speech, and measure it on held-out captions.
 
-    python scripts/train_tagger.py PARSES TAGS
+    python -m training.tagger PARSES TAGS
 
 Captions are reduced to bags of lemmas, and the parser's tags are taken as the truth. Every
 tenth run of 500 captions is held out, so that a picture's captions stay together.
@@ -18,15 +18,16 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scipy import sparse
+import torch
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
 from framekg.lexicon import morphology, wordnet
 from framekg.lexicon.packaged import table
-from framekg.numerics import Adam, softmax
-from framekg.parsing.picture_tags import NOUN, OTHER, ROUNDS, VERB, Tagger, choose, from_others
+from framekg.numerics import softmax
+from framekg.parsing.picture_tags import NOUN, OTHER, ROUNDS, VERB, Tagger, choose, scale_of_others
 from framekg.resources import DATA
+from training.layers import Shared
 
 WIDTH, EPOCHS, BATCH = 32, 6, 2048
 DECAY, RATE, TAG_SET_WEIGHT = 0.2, 0.02, 0.5
@@ -131,9 +132,11 @@ def tag_table(bags):
 
 
 def fit(words, features, tags):
-    names = {name: at for at, name in enumerate(sorted({name for row in features for name in row}))}
-    cells = np.array([(at, names[name]) for at, row in enumerate(features) for name in row]).T
-    parts = sparse.csr_array((np.ones(cells.shape[1], np.float32), tuple(cells)))
+    rows = [str(row) for row in range(len(features))]
+    described = pl.DataFrame({"item": rows, "feature": [*map(list, features)]}).explode("feature")
+    torch.manual_seed(0)
+    vectors = Shared(described.drop_nulls(), rows, 2 * WIDTH, dropout=0)
+    torch.nn.init.normal_(vectors.vectors, std=0.1)
     known = tags.join(words, on="tag", maintain_order="left")
     picture, prior, row, truth = (
         known[name].to_numpy() for name in ("picture", "prior", "row", "truth")
@@ -145,27 +148,28 @@ def fit(words, features, tags):
     possible = np.isfinite(np.take_along_axis(prior, truth[:, None], axis=1))
     mass = np.where(labelled, possible, np.float32(TAG_SET_WEIGHT))
     pictures = np.split(np.arange(len(picture)), np.flatnonzero(np.diff(picture)) + 1)
-    rng = np.random.default_rng(0)
-    weights = {name: 0.1 * rng.standard_normal((len(names), WIDTH), np.float32) for name in "eo"}
-    optimiser = Adam(weights, rate=RATE, steps=EPOCHS * -(-len(pictures) // BATCH), decay=DECAY)
+    prior, row, target, mass = map(torch.tensor, (prior, row, target, mass))
+    optimiser = torch.optim.AdamW(vectors.parameters(), RATE, eps=1e-6, weight_decay=DECAY)
+    batches = -(-len(pictures) // BATCH)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, EPOCHS * batches)
     for _ in range(EPOCHS):
-        order = rng.permutation(len(pictures))
-        for start in range(0, len(order), BATCH):
-            at = np.concatenate([pictures[one] for one in np.sort(order[start : start + BATCH])])
-            used = parts[row[at].ravel()]
-            expects, offers = ((used @ weights[name]).reshape(-1, 3, WIDTH) for name in "eo")
-            scores, d_expects, d_offers = prior[at], 0, 0
+        for batch in torch.randperm(len(pictures)).tensor_split(batches):
+            sizes = torch.tensor([len(pictures[one]) for one in batch])
+            at = np.concatenate([pictures[one] for one in batch])
+            scale = torch.tensor(scale_of_others(sizes.numpy())).repeat_interleave(sizes)[:, None]
+            expects, offers = vectors(row[at].flatten().long()).view(len(at), 3, -1).chunk(2, -1)
+            scores, loss = prior[at], 0
             for _ in range(ROUNDS):
-                belief = softmax(scores)
-                context = from_others(np.einsum("tr,trw->tw", belief, offers), picture[at])
-                scores = prior[at] + np.einsum("trw,tw->tr", expects, context)
-                error = (softmax(scores) - target[at]) * mass[at]
-                d_expects += error[:, :, None] * context[:, None]
-                d_offered = from_others(np.einsum("tr,trw->tw", error, expects), picture[at])
-                d_offers += belief[:, :, None] * d_offered[:, None]
-            gradients = zip("eo", (d_expects, d_offers), strict=True)
-            optimiser.update({name: used.T @ d.reshape(-1, WIDTH) for name, d in gradients})
-    return Tagger(words, parts @ weights["e"], parts @ weights["o"])
+                offered = (scores.detach().softmax(1)[..., None] * offers).sum(1)
+                summed = torch.segment_reduce(offered, "sum", lengths=sizes)
+                context = (summed.repeat_interleave(sizes, 0) - offered) * scale
+                scores = prior[at] + (expects * context[:, None]).sum(2)
+                loss -= (scores.log_softmax(1).clamp(min=-50) * target[at] * mass[at]).sum()
+            loss.backward()
+            optimiser.step()
+            optimiser.zero_grad()
+            schedule.step()
+    return Tagger(words, *np.hsplit(vectors(torch.arange(len(rows))).detach().numpy(), 2))
 
 
 def report(tagger, tags, lemma_usage):

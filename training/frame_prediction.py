@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 from scipy import sparse
+from sklearn.ensemble import HistGradientBoostingClassifier
 
-from framekg.counting import table as counts
 from framekg.induction import space
 from framekg.lexicon import framenet, morphology, vectors, wordnet
 from framekg.lexicon.packaged import table
@@ -24,8 +24,8 @@ _SUFFIXES = ("", "ing", "ed", "d", "ion", "ation", "ment", "al", "ance", "ence",
 
 
 class _Signals:
-    def __init__(self, held_out: Collection[str]) -> None:
-        english = counts.english().with_columns(evidence=space.EVIDENCE).collect()
+    def __init__(self, counts: pl.DataFrame, held_out: Collection[str]) -> None:
+        english = counts.with_columns(evidence=space.EVIDENCE)
         totals = english.group_by("verb").agg(pl.col("count").sum()).filter(pl.col("count") >= 5)
         listed = pl.concat(
             [
@@ -145,11 +145,9 @@ class _Signals:
         return np.stack(columns, axis=-1, dtype=np.float32), best
 
 
-def predict_frames(held_out: Collection[str] = ()) -> pl.DataFrame:
+def predict_frames(counts: pl.DataFrame, held_out: Collection[str] = ()) -> pl.DataFrame:
     """verb, frame and probability: the best frames of every known verb that has none listed."""
-    from sklearn.ensemble import HistGradientBoostingClassifier
-
-    signals = _Signals(held_out)
+    signals = _Signals(counts, held_out)
     listed = matrix(signals.units["lemma", "frame"], signals.verbs, signals.frames)
     known = np.diff(listed.indptr) > 0
 

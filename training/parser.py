@@ -1,7 +1,7 @@
-"""Train the packaged parser on the parses that parse_corpus.py kept.
+"""Train the packaged parser on the parses that scripts/parse_corpus.py kept.
 
-    python scripts/train_parser.py PARSES --output FIRST
-    python scripts/train_parser.py PARSES --start-from FIRST --words 22000000
+    python -m training.parser PARSES --output FIRST
+    python -m training.parser PARSES --start-from FIRST --words 22000000
 
 The first round takes 50 minutes on one core. The second takes 20, at half the learning rate, and
 writes src/framekg/data/parser.
@@ -15,10 +15,10 @@ from itertools import islice
 from pathlib import Path
 
 import spacy
-from parser_examples import example, passages
 from thinc.api import Adam, Config, NumpyOps, fix_random_seed, set_current_ops
 
 from framekg.resources import DATA
+from training.parser_examples import example, passages
 
 FILES_MIXED = 8
 PEAK_RATE = 0.003

@@ -1,6 +1,6 @@
 """Fit `BLEND` in framekg/induction/plausibility.py, and print it.
 
-    python scripts/fit_plausibility.py GRAPH RATINGS
+    python -m training.plausibility GRAPH RATINGS
 
 The weights are fitted to the tuning verbs' fillers and to plausibility ratings together. The
 cross-validated correlations say what to expect on verbs that the ratings lack.

@@ -1,0 +1,1 @@
+"""Fits the models that framekg ships. Needs torch; see docs/training.md."""
