@@ -24,7 +24,7 @@ def gold_pairs(sentences):
     tokens, places = treebank.read(
         "".join(sentence.serialize() for sentence in sentences).encode(), "gold"
     )
-    pairs = slots.extract(dataclasses.replace(tokens, lemma=None))
+    pairs = slots.extract(dataclasses.replace(tokens, lemma=None), slots.link(tokens))
     return Counter(
         zip(places["sentence"].gather(pairs["token"]), pairs[TRIPLE].iter_rows(), strict=True)
     )
@@ -34,8 +34,9 @@ def parsed_pairs(texts, name):
     nlp, found = parser.load(name), Counter()
     for start in range(0, len(texts), 2000):
         parsed = parser.annotate([nlp.make_doc(text) for text in texts[start : start + 2000]], name)
-        pairs = spacy_documents.extract_docs(parsed, examples=False)
-        found.update(zip(pairs["doc"] + start, pairs[TRIPLE].iter_rows(), strict=True))
+        pairs = slots.extract(tokens := spacy_documents.to_tokens(parsed), slots.link(tokens))
+        numbers = spacy_documents.document_numbers(parsed)[pairs["token"]] + start
+        found.update(zip(numbers.tolist(), pairs[TRIPLE].iter_rows(), strict=True))
     return found
 
 

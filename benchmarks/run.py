@@ -24,7 +24,7 @@ import psutil
 from timing import FRAMEKG, command, function
 
 import framekg
-from framekg.counting import table as counts
+from framekg.counting import totals
 from framekg.lexicon.morphology import lemma
 from framekg.rdf import syntaxes
 from framekg.sparql import queries
@@ -45,10 +45,9 @@ def head(*names):
     print("|" + "---|" * len(names))
 
 
-def count(work, *inputs, cores=None):
-    run = command(
-        FRAMEKG, "count", *inputs, "--no-cache", "-o", work / "counts.parquet", cores=cores
-    )
+def count(work, *inputs, cores=None, labelled=False):
+    options = ["--no-cache", "-o", work / "counts.parquet", *["--pairs-only"] * (not labelled)]
+    run = command(FRAMEKG, "count", *inputs, *options, cores=cores)
     return run._replace(result=work / "counts.parquet")
 
 
@@ -97,11 +96,11 @@ def ratios(work, baseline):
 
     head("Work", "Ours, s", "Baseline, s", "Ratio", "Ours, MB", "Baseline, MB", "Result")
     text = count(work, work / "text.txt")
-    compare("Raw text to counts, stock spaCy", text, "stock_spacy", agreement(0.75, True))
-    compare("Raw text to counts, trimmed spaCy", text, "trimmed_spacy", agreement(0.75, True))
+    compare("Raw text to bare pairs, stock spaCy", text, "stock_spacy", agreement(0.75, True))
+    compare("Raw text to bare pairs, trimmed spaCy", text, "trimmed_spacy", agreement(0.75, True))
     alone = count(work, work / "text.txt", "--jobs", 1, cores=1)
     row(
-        "Raw text to counts, all cores against one",
+        "Raw text to bare pairs, all cores against one",
         text.seconds,
         alone.seconds,
         f"{alone.seconds / text.seconds:.2f}×",
@@ -110,7 +109,7 @@ def ratios(work, baseline):
         "",
     )
     compare(
-        "CoNLL-U to counts",
+        "CoNLL-U to bare pairs",
         count(work, work / "treebanks"),
         "conllu_package",
         agreement(0.95, False),
@@ -149,6 +148,38 @@ def ratios(work, baseline):
         "networkx_overlap",
         equal(dict.__eq__),
     )
+
+
+def labelling(work, baseline):
+    """On a fifth of the text. Start-up, the time for 100 words, is taken off both sides."""
+    texts = {"start": (work / "tiny.txt").read_text("utf-8")}
+    texts["fifth"] = "".join((work / "text.txt").read_text("utf-8").splitlines(keepends=True)[::5])
+    for name, text in texts.items():
+        (work / name).mkdir(exist_ok=True)
+        (work / name / "text.txt").write_text(text, "utf-8")
+    sides = {
+        "`framekg count`": lambda folder: count(work, folder / "text.txt", labelled=True),
+        "`framekg label -o FILE.csv`": lambda folder: command(
+            FRAMEKG, "label", folder / "text.txt", "-o", work / "labels.csv"
+        ),
+        "Stock spaCy, which only parses": lambda folder: function(
+            "baselines.stock_spacy", folder, baseline
+        ),
+    }
+    runs = {name: [side(work / text) for text in texts] for name, side in sides.items()}
+    speeds = {
+        name: len(texts["fifth"].split()) / (whole.seconds - start.seconds)
+        for name, (start, whole) in runs.items()
+    }
+    head(f"{len(texts['fifth'].split()):,} words", "Start-up, s", "Words a second", "Ratio", "MB")
+    for name, (start, whole) in runs.items():
+        row(
+            name,
+            start.seconds,
+            speeds[name],
+            f"{speeds[name] / [*speeds.values()][-1]:.2f}×",
+            whole.megabytes,
+        )
 
 
 @contextmanager
@@ -227,7 +258,7 @@ def measure(name, *arguments):
 
 def sizes(work, _):
     head("Work", "Seconds", "MB")
-    row("Count 100 words", *count(work, work / "tiny.txt")[:2])
+    row("Count the pairs of 100 words", *count(work, work / "tiny.txt")[:2])
     row("Count 1,000,000 pictures, YFCC100M layout", *count(work, "--tags", work / "yfcc.tsv")[:2])
     measure(
         "Build from the small text", "build", work / "small.txt", "--no-cache", "-o", work / "built"
@@ -239,14 +270,14 @@ def sizes(work, _):
 
 def tenfold(work, _):
     head("Ten times the usual", "Seconds", "MB")
-    row("Corpus: the text ten times", *count(work, *[work / "text.txt"] * 10)[:2])
+    row("Corpus: the pairs of the text ten times", *count(work, *[work / "text.txt"] * 10)[:2])
     paper = ["--method", "paper", "--nouns", 20_000]
     measure("Nouns: 20,000, paper method", "build", *paper, "-o", work / "built")
 
 
 def triples(work, _):
     """The English counts with each verb four times over, and every positive association."""
-    english, built = counts.english().collect(), work / "built"
+    english, built = totals.english().collect(), work / "built"
     copies = [english.with_columns(pl.col("verb") + "x" * copy) for copy in range(4)]
     pl.concat(copies).write_parquet(work / "counts.parquet")
     head("Ten times the triples", "Seconds", "MB")
@@ -266,7 +297,7 @@ def load(work, _):
         "verb-subgraph",
         "verb-alignments",
     ]
-    verbs = counts.english().group_by("verb").len().top_k(500, by="len").collect()["verb"].to_list()
+    verbs = totals.english().group_by("verb").len().top_k(500, by="len").collect()["verb"].to_list()
     texts = [framekg.named_queries()[name].text for name in names]
     head("16 clients for a minute", "Requests", "Failed", "MB at 15, 30, 45 and 60 s")
     with served(work / "english") as (client, server), ThreadPoolExecutor(16) as pool:
@@ -295,7 +326,9 @@ def load(work, _):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (ratios, commands, sizes, tenfold, triples, load)}
+    parts = {
+        part.__name__: part for part in (labelling, ratios, commands, sizes, tenfold, triples, load)
+    }
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("data", type=Path)
     options.add_argument("work", type=Path)

@@ -61,7 +61,7 @@ def prepare(folder, data):
         graph, folder / "part.ttl", verbs=[*graph.table("verbs")["verb"][::10], *PART_VERBS]
     )
     (folder / "query.rq").write_text(framekg.named_queries()["verb-frame"].text)
-    rows = graph.table("counts").filter(modality="text").with_columns(evidence="count")
+    rows = graph.pairs().collect().filter(modality="text").with_columns(evidence="count")
     nouns = evidence.by_frequency(rows, "noun")["noun"].head(2000)
     sparse.save_npz(
         folder / "nouns.npz",
@@ -76,7 +76,7 @@ def prepare(folder, data):
     cells.select("verb", "weight", role="cluster " + pl.col("cluster")).write_parquet(
         folder / "roles.parquet"
     )
-    pairs = graph.table("counts").filter(pl.col("slot") != "none").sample(10_000, seed=1)
+    pairs = graph.pairs().collect().filter(pl.col("slot") != "none").sample(10_000, seed=1)
     pairs["verb", "slot", "preposition", "noun"].write_csv(folder / "pairs.csv")
     return sum(len(line.split()) for line in text)
 

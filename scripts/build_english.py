@@ -8,7 +8,8 @@ import argparse
 from pathlib import Path
 
 import framekg
-from framekg.counting import table as counts
+from framekg.counting import totals
+from framekg.schema import bare_pairs
 
 EXPORTS = Path(__file__).parents[1] / "exports"
 MAX_BYTES = 15_000_000
@@ -16,9 +17,12 @@ MAX_BYTES = 15_000_000
 
 def english_counts(parses, tags):
     found = framekg.count(
-        parses / "text", captions=parses / "captions", tags=sorted(tags.glob("*.tsv.gz"))
+        parses / "text",
+        captions=parses / "captions",
+        tags=sorted(tags.glob("*.tsv.gz")),
+        pairs_only=True,
     )
-    counts.write(found.table, counts.ENGLISH, level=19)
+    totals.write(bare_pairs(found.table), totals.ENGLISH, level=19)
     print(
         found.table["modality", "slot", "count"].group_by("modality", "slot").sum(), found.skipped
     )

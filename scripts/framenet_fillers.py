@@ -10,7 +10,7 @@ from parse_corpus import pipeline
 
 from framekg.lexicon.annotations import read
 from framekg.lexicon.morphology import lemma
-from framekg.parsing.slots import INDIRECT, passives, slot_of
+from framekg.parsing.slots import INDIRECT, link, slot_of
 from framekg.parsing.spacy_documents import to_tokens
 from framekg.parsing.tokens import Dep
 from framekg.schema import SLOTS
@@ -59,7 +59,7 @@ def fillers(annotated, verbs, core, parser):
     for one, text, _ in annotated:
         by_text[text].append(one)
     parsed = list(pipeline(parser).pipe(by_text, batch_size=128))
-    passive, start = passives(to_tokens(parsed)), 0
+    passive, start = link(to_tokens(parsed)).passive, 0
     for doc, group in zip(parsed, by_text.values(), strict=True):
         for one in group:
             target = doc.char_span(at := one.target[0][0], at + 1, alignment_mode="expand")

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 import framekg
+from framekg.schema import bare_pairs
 
 DATA = Path(__file__).parent / "data"
 ROOT = Path(__file__).parents[1]
@@ -44,7 +45,7 @@ def run(*arguments, ok=True, **options):
 
 def pairs(counts):
     """{(verb, slot or preposition, noun): count}"""
-    rows = counts.table.iter_rows(named=True)
+    rows = bare_pairs(counts.table).iter_rows(named=True)
     return {
         (row["verb"], row["preposition"] or row["slot"], row["noun"]): row["count"] for row in rows
     }

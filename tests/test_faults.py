@@ -106,7 +106,7 @@ def test_a_full_disk_is_reported_and_loses_nothing(name, jobs):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_count_leaves_no_worker_and_resumes(how, tmp_path, monkeypatch):
     monkeypatch.setenv("FRAMEKG_CACHE", str(tmp_path / "cache"))
-    text = write_text(tmp_path / "a.txt", 16_000)
+    text = write_text(tmp_path / "a.txt", 3_000)
     with running(
         [*COMMAND, "count", text, "--jobs", 2, "-o", tmp_path / "counts.csv"],
         stderr=subprocess.PIPE,

@@ -13,6 +13,8 @@ NO_NETWORK = """import sys
 def refuse(event, details):
     if event in ("socket.connect", "socket.getaddrinfo"):
         raise RuntimeError("the network was used")
+    if event == "import" and details[0] == "torch":
+        raise ImportError("a user has no torch")
 sys.addaudithook(refuse)
 """
 
@@ -64,9 +66,12 @@ def test_an_install_from_git_builds_a_users_text_and_answers_queries(tmp_path):
     assert "Victim" in installed("build", DATA / "story.txt", "--no-cache", "--show", "kill")
     assert installed("query", "exports/story", "evokes") == "true\n"
     installed("validate", "exports/story")
+    (tmp_path / "one.txt").write_text("She gave the boy a book.")
+    assert "[Donor She] gave [Recipient the boy] [Theme a book]" in installed("label", "one.txt")
+    assert not list(packages.glob("training"))
 
     def megabytes(folder):
         return sum(file.stat().st_size for file in (packages / "framekg" / folder).rglob("*")) / 1e6
 
     assert 1 < megabytes("data/parser") <= 10
-    assert megabytes("data") <= 40
+    assert wheel.stat().st_size < 90_000_000

@@ -6,7 +6,7 @@ import pytest
 from conftest import run
 
 import framekg
-from framekg.labelling import aligner
+from framekg.labelling import pair_model
 from framekg.lexicon import framenet
 
 
@@ -91,13 +91,13 @@ def test_each_held_out_verb_is_named_by_models_that_never_saw_it(counts, tmp_pat
     assert len({framenet.fold(verb) for verb in verbs}) > 1
     together = framekg.build(counts, hold_out_verbs=verbs, output=tmp_path / "together")
     for verb in verbs:
-        blind = aligner.load(aligner.fold_folder(framenet.fold(verb)))
+        blind = pair_model.load(pair_model.fold_folder(framenet.fold(verb)))
         assert verb in blind.held_out
         assert {one.frame for one in together.verb(verb).frames if one.predicted} <= set(
             blind.predicted.filter(verb=verb)["frame"]
         )
         assert np.array_equal(
-            aligner.without(verbs).blind[verb].of_elements.weights["targets"],
+            pair_model.without(verbs).blind[verb].of_elements.weights["targets"],
             blind.roles.of_elements.weights["targets"],
         )
 

@@ -10,8 +10,8 @@ import polars as pl
 import torch
 
 from framekg import schema
-from framekg.counting.table import english
-from framekg.labelling import aligner as aligners
+from framekg.counting.totals import english
+from framekg.labelling import pair_model
 from framekg.lexicon import framenet
 from framekg.numerics import matrix
 from framekg.senses import naming, new_verbs
@@ -24,7 +24,7 @@ def trials(fold):
     pairs = pairs.filter(pl.int_range(pl.len()).shuffle(0).over("verb") < kept).with_columns(
         evidence=1
     )
-    aligner, verbs = aligners.without(held_out), pairs["verb"].unique().sort().to_list()
+    aligner, verbs = pair_model.without(held_out), pairs["verb"].unique().sort().to_list()
     namers = naming.namers_of(
         aligner, pairs, schema.empty(schema.GRAPH_TABLES["memberships"]), [pairs.lazy()]
     )

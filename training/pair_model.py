@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_limits
 from torch import nn
 from torch.nn import functional as F
 
-from framekg.counting.table import english
-from framekg.labelling import aligner, pair_features, pair_network
+from framekg.counting.totals import english
+from framekg.labelling import pair_features, pair_model, pair_network
 from framekg.labelling.pair_network import WIDTH, Network
 from framekg.lexicon import framenet
 from framekg.lexicon.packaged import table
@@ -154,7 +154,9 @@ def fit_frames(fillers):
 def fit(fold):
     """As if FrameNet had no entry and no annotation for the verbs of this fold, or of none."""
     held_out = framenet.verbs_in(fold)
-    (folder := aligner.PACKAGED if fold is None else aligner.fold_folder(fold)).mkdir(exist_ok=True)
+    (folder := pair_model.PACKAGED if fold is None else pair_model.fold_folder(fold)).mkdir(
+        exist_ok=True
+    )
     fillers = framenet.fillers(held_out)
     networks = {
         "elements": fit_elements(fillers),

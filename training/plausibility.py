@@ -35,7 +35,7 @@ if __name__ == "__main__":
     options.add_argument("graph", type=framekg.Graph)
     options.add_argument("ratings", type=norms.ratings)
     args = options.parse_args()
-    pairs = evidence.in_modality(args.graph.table("counts"), args.graph.modality(), "default")
+    pairs = evidence.in_modality(args.graph.pairs().collect(), args.graph.modality(), "default")
     contests = trials.rivals(trials.fillers(framenet.verbs_in(framenet.TUNING)), pairs)
     own, rival, rated = (
         plausibility.signals(rows, pairs, args.graph.table("vectors"))

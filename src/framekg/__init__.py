@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from framekg.analytics.plots import plot_overlap
     from framekg.analytics.rankings import central_roles, framenet_gaps, selectivity
     from framekg.counting.corpus import Counts, count
+    from framekg.counting.streaming import Labelling, label
     from framekg.evaluation.judging import judging_sheet, score_sheet
     from framekg.evaluation.report import evaluate
     from framekg.pipeline import build
@@ -44,6 +45,7 @@ _HOMES = {
     "analytics.plots": "plot_overlap",
     "analytics.rankings": "central_roles framenet_gaps selectivity",
     "counting.corpus": "Counts count",
+    "counting.streaming": "Labelling label",
     "evaluation.judging": "judging_sheet score_sheet",
     "evaluation.report": "evaluate",
     "pipeline": "build",
@@ -60,11 +62,11 @@ _HOMES = {
 }
 __all__ = [
     "Alignment", "Association", "BuildError", "Cluster", "Counts", "FramekgError", "Graph",
-    "InputError", "Noun", "OutputError", "QueryError", "Role", "Solutions", "StoreError",
-    "Triples", "UnknownWordError", "Verb", "all_overlaps", "build", "central_roles",
+    "InputError", "Labelling", "Noun", "OutputError", "QueryError", "Role", "Solutions",
+    "StoreError", "Triples", "UnknownWordError", "Verb", "all_overlaps", "build", "central_roles",
     "communities", "compare", "count", "evaluate", "export", "framenet_gaps", "judging_sheet",
-    "named_queries", "overlap", "plot_overlap", "push", "query_endpoint", "score", "score_sheet",
-    "selectivity", "serve", "similar", "to_networkx", "validate",
+    "label", "named_queries", "overlap", "plot_overlap", "push", "query_endpoint", "score",
+    "score_sheet", "selectivity", "serve", "similar", "to_networkx", "validate",
 ]  # fmt: skip
 
 

@@ -14,14 +14,15 @@ from threadpoolctl import threadpool_limits
 
 from framekg import schema
 from framekg.analytics.communities import find as find_communities
-from framekg.counting import table as counts_table
-from framekg.counting.corpus import Counts, Paths, as_paths, count
+from framekg.counting import totals
+from framekg.counting.corpus import Counts, count
+from framekg.counting.intake import Paths, as_paths
 from framekg.counting.tallies import EXAMPLES_A_PAIR
 from framekg.errors import InputError
 from framekg.files import PathLike, sha256
 from framekg.induction import evidence, induce
 from framekg.induction.induce import Induced, Settings
-from framekg.labelling import aligner as aligners
+from framekg.labelling import pair_model
 from framekg.progress import Progress, silent
 from framekg.rdf import writing
 from framekg.rdf.iris import DEFAULT_BASE
@@ -35,10 +36,10 @@ BORROWED = "clusters only"  # what the manifest says of English counts that only
 
 
 def graph_tables(
-    induced: Induced, aligner: aligners.Aligner, seed: int, progress: Progress
+    induced: Induced, aligner: pair_model.Aligner, seed: int, progress: Progress
 ) -> Tables:
     progress("Naming roles", 0.45)
-    tables = alignment.align(induced, aligner, counts_table.english())
+    tables = alignment.align(induced, aligner, totals.english())
     progress("Finding verb communities", 0.75)
     tables["communities"] = find_communities(tables, induced.modality, seed)
     member = tables["communities"].select("community", verb="verbs").explode("verb")
@@ -80,7 +81,7 @@ def _checked_base(base: str) -> str:
 def _identity(counts: pl.DataFrame, described: dict[str, Any]) -> str:
     """The same for the same counts, clusters, settings and models, and else different."""
     digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode())
-    digest.update(aligners.fingerprint().encode())
+    digest.update(pair_model.fingerprint().encode())
     for piece in counts.iter_slices(200_000):
         digest.update(piece.write_csv().encode())
     return digest.hexdigest()[:12]
@@ -90,7 +91,7 @@ def _sources(found: Counts | None, borrowed: bool) -> list[dict[str, Any]]:
     english = {
         "name": "framekg's English counts",
         "format": "counts",
-        "sha256": sha256(counts_table.ENGLISH),
+        "sha256": sha256(totals.ENGLISH),
     }
     files = [dataclasses.asdict(file) for file in found.files] if found else [english]
     files.sort(key=lambda file: (file["name"], file["sha256"]))
@@ -99,7 +100,11 @@ def _sources(found: Counts | None, borrowed: bool) -> list[dict[str, Any]]:
 
 
 def _manifest(
-    tables: Tables, settings: dict[str, Any], base: str, sources: list[dict[str, Any]]
+    tables: Tables,
+    pairs: pl.DataFrame,
+    settings: dict[str, Any],
+    base: str,
+    sources: list[dict[str, Any]],
 ) -> folder.Manifest:
     described, counts = {"framekg": version("framekg"), "settings": settings}, tables["counts"]
     return {
@@ -108,7 +113,7 @@ def _manifest(
         "modalities": evidence.modalities(counts),
         "sources": sources,
         "left_out": {
-            f"{word}s": counts[word].n_unique() - tables[f"{word}s"].height
+            f"{word}s": pairs[word].n_unique() - tables[f"{word}s"].height
             for word in ("verb", "noun")
         },
     }
@@ -160,6 +165,8 @@ def build(
     target = Path(output) if output is not None else default_folder(inputs, captions, tags)
     folder.check_target(target)
     if found is None and (inputs or captions or tags):
+        # The labeller has seen the held-out verbs, and the paper has no use for it.
+        reading |= {"pairs_only": True} if hold_out_verbs or method == "paper" else {}
         found = count(inputs, captions=captions, tags=tags, progress=progress, **reading)
         if counted:
             counted(found)
@@ -168,10 +175,10 @@ def build(
             "The packaged English counts hold no sentences. Give a corpus for --examples."
         )
 
-    table = found.table if found else counts_table.english().collect()
+    table = schema.bare_pairs(found.table) if found else totals.english().collect()
     listed = [hold_out_verbs] if isinstance(hold_out_verbs, str) else hold_out_verbs
     held_out = sorted({verb.lower() for verb in listed})
-    aligner = aligners.without(held_out)
+    aligner = pair_model.without(held_out)
     # One BLAS thread adds up in one order, so the bytes do not depend on the number of cores.
     with threadpool_limits(1):
         own_only = dataclasses.replace(settings, background=background and found is not None)
@@ -179,8 +186,16 @@ def build(
         tables = graph_tables(induced, aligner, seed, report)
     if found and found.examples is not None:
         tables["examples"] = _examples(found.examples, tables)
+    if labelled := bool(found and found.is_labelled):
+        assert found
+        clusters_of = tables["counts"].drop("count")
+        tables["counts"] = found.table.join(
+            clusters_of, on=schema.PAIR_KEYS, how="left", maintain_order="left"
+        )
     chosen = {**dataclasses.asdict(settings), "hold_out_verbs": held_out}
-    manifest = _manifest(tables, chosen, base, _sources(found, induced.clustered.borrowed))
+    sources = _sources(found, induced.clustered.borrowed)
+    manifest = _manifest(tables, table, chosen, base, sources) | {"labelled": labelled}
+    tables["counts"] = schema.with_labels(tables["counts"])
 
     def fill(new: Path) -> None:
         for name, rows in tables.items():

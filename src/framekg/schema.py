@@ -4,17 +4,20 @@ Types are Python's, which Polars accepts, so that a query need not import Polars
 """
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     import polars as pl
 
+Rows = TypeVar("Rows", "pl.DataFrame", "pl.LazyFrame")
 Columns = dict[str, Any]
 Tables = Mapping[str, "pl.DataFrame"]
 
 SLOTS = ("subject", "object", "indirect", "none")  # a tag has none
 SOURCE_MODALITIES = ("text", "visual")
 MODALITIES = (*SOURCE_MODALITIES, "combined")
+KINDS = ("noun", "name", "pronoun", "clause", "other")
+USE = "use"  # the kind of a row that counts uses of a verb, not arguments
 MAX_WORD = 200  # characters
 
 
@@ -26,8 +29,26 @@ PAIR_KEYS = ["modality", "verb", "noun", "slot", "preposition"]
 ASSOCIATION_KEYS = ["verb", "modality", "cluster"]
 ROLE_KEYS = [*ASSOCIATION_KEYS, "slot", "preposition"]
 
-COUNTS_FORMAT, COUNTS_FORMAT_KEY = 1, "framekg_counts_format"
-COUNTS = {**_text(*PAIR_KEYS), "count": int}
+LABEL_KEYS = ["frame", "element", "kind", "filler", "pattern"]
+
+OCCURRENCES = {
+    "file": str,
+    "line": int,
+    **_text("sentence", "verb"),
+    **dict.fromkeys(["verb_start", "verb_end"], int),
+    "frame": str,
+    "frame_confidence": float,
+    "predicted": bool,
+    "element": str,
+    "confidence": float,
+    **dict.fromkeys(["start", "end"], int),
+    **_text("slot", "preposition", "kind", "filler"),
+}
+
+COUNTS_FORMAT, COUNTS_FORMAT_KEY = 2, "framekg_counts_format"
+PAIRS = {**_text(*PAIR_KEYS), "count": int}  # all that format 1 had
+COUNTS = {**PAIRS, **_text(*LABEL_KEYS), "expected": float}
+UNLABELLED = {**dict.fromkeys(LABEL_KEYS, ""), "expected": 0.0}
 PAIR_EXAMPLES = {**_text(*PAIR_KEYS, "sentence"), "line": int}
 
 # The tables that the RDF graph is made from.
@@ -73,7 +94,7 @@ GRAPH_TABLES: dict[str, Columns] = {
 }
 BUILD_TABLES: dict[str, Columns] = {
     **GRAPH_TABLES,
-    "counts": {**COUNTS, "cluster": str},
+    "counts": {**PAIRS, "cluster": str, **COUNTS},
     "vectors": {"noun": str, "vector": None},  # bytes, as many as the corpus bears
     "examples": {**_text(*ROLE_KEYS, "noun", "sentence", "file"), "line": int},
 }
@@ -83,6 +104,26 @@ def empty(columns: Columns) -> "pl.DataFrame":
     import polars as pl
 
     return pl.DataFrame(schema=columns)
+
+
+def with_labels(counts: Rows) -> Rows:
+    """Counts with every column of format 2; those that they lacked are empty."""
+    import polars as pl
+
+    present = counts.collect_schema()
+    return counts.with_columns(
+        pl.lit(none).alias(name) for name, none in UNLABELLED.items() if name not in present
+    )
+
+
+def bare_pairs(counts: Rows, *more: str) -> Rows:
+    """What format 1 would have held, in order, with `more` columns that depend on the pair."""
+    import polars as pl
+
+    summed = (
+        counts.filter(pl.col("noun") != "").group_by(*PAIR_KEYS, *more).agg(pl.col("count").sum())
+    )
+    return summed.sort(PAIR_KEYS).select(*PAIRS, *more)
 
 
 def conformed(rows: "pl.DataFrame", columns: Columns) -> "pl.DataFrame":

@@ -5,14 +5,15 @@ from os import PathLike as OsPath
 import polars as pl
 from polars import col
 
-from framekg.counting.table import english
+from framekg.counting.totals import english
 from framekg.errors import InputError
 from framekg.files import PathLike
 from framekg.induction import evidence, plausibility
-from framekg.labelling import aligner as aligners
+from framekg.labelling import pair_model
 from framekg.lexicon import morphology, wordnet
 from framekg.lexicon.packaged import table
 from framekg.readers import cells
+from framekg.readers.counted import frame_name
 from framekg.readers.tables import read_columns
 from framekg.schema import SLOTS, Tables
 from framekg.senses import naming
@@ -43,18 +44,16 @@ def checked(pairs: pl.DataFrame, where: str) -> pl.DataFrame:
         *map(cells.tidy_word, (*REQUIRED, "preposition")),
         col("frame").cast(pl.String).fill_null(""),
     )
-    frames = {frame.lower(): frame for frame in ["", *table("frames")["frame"]]}
-    spelt = cells.tidy_word("frame").str.replace_all(" ", "_")
     cells.require(
         rows,
         where,
         {
             **cells.one_of("slot", SLOTS),
-            ("frame", "empty or a FrameNet 1.7 frame"): spelt.is_in(list(frames)),
+            ("frame", "empty or a FrameNet 1.7 frame"): frame_name().is_not_null(),
         },
     )
     preposition = pl.when(slot="indirect").then("preposition").otherwise(pl.lit(""))
-    return rows.select("verb", "slot", preposition, "noun", spelt.replace_strict(frames))
+    return rows.select("verb", "slot", preposition, "noun", frame_name())
 
 
 def plausibilities(asked: pl.DataFrame, tables: Tables, method: str, modality: str) -> pl.Series:
@@ -66,7 +65,7 @@ def plausibilities(asked: pl.DataFrame, tables: Tables, method: str, modality: s
     )
 
 
-def names(asked: pl.DataFrame, tables: Tables, aligner: aligners.Aligner) -> pl.DataFrame:
+def names(asked: pl.DataFrame, tables: Tables, aligner: pair_model.Aligner) -> pl.DataFrame:
     """frame, element and confidence; empty for a word that neither the build nor WordNet has,
     unless the frame is given, in which the slot alone says much."""
     # A verb too rare for the graph keeps the frames that it has before any corpus is seen.
@@ -108,8 +107,8 @@ def score(
         raise InputError(f"{where} has no rows. Add a verb, a slot and a noun under the header.")
     tables = {
         name: graph.table(name)
-        for name in ("counts", "vectors", "verbs", "memberships", "alignments", "associations")
-    }
+        for name in ("vectors", "verbs", "memberships", "alignments", "associations")
+    } | {"counts": graph.pairs().collect()}
     asked = asked.with_columns(
         _lemmas(asked[word], tables["counts"][word].unique(), word[0]) for word in ("verb", "noun")
     )
@@ -118,7 +117,9 @@ def score(
     for name in refitted:
         graph.stored(name)  # checks its hash
     held_out = manifest["settings"]["hold_out_verbs"]
-    aligner = aligners.load(graph.path / folder.ALIGNER) if refitted else aligners.without(held_out)
+    aligner = (
+        pair_model.load(graph.path / folder.ALIGNER) if refitted else pair_model.without(held_out)
+    )
     named = names(asked, tables, aligner)
     return pairs.drop(RESULTS, strict=False).with_columns(
         plausibilities(

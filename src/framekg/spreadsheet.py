@@ -28,16 +28,19 @@ def _guard_table(table: "pl.DataFrame") -> "pl.DataFrame":
     return table.with_columns(lists).with_columns(guarded.replace("", None))
 
 
-def as_text(table: "pl.DataFrame", separator: str) -> Iterator[str]:
-    """The header and the rows, in pieces."""
-    for number, piece in enumerate(table.iter_slices(200_000) if table.height else [table]):
+def as_text(tables: Iterable["pl.DataFrame"], separator: str) -> Iterator[str]:
+    """One header, and the rows of all the tables, in pieces."""
+    pieces = (
+        piece for one in tables for piece in (one.iter_slices(200_000) if one.height else [one])
+    )
+    for number, piece in enumerate(pieces):
         yield _guard_table(piece).write_csv(separator=separator, include_header=not number)
 
 
-def write_table(table: "pl.DataFrame", path: Path) -> None:
+def write_tables(tables: Iterable["pl.DataFrame"], path: Path) -> None:
     """TSV if the file ends so, and else CSV."""
     with replacing(path) as part, part.open("w", encoding="utf-8", newline="") as file:
-        file.writelines(as_text(table, "\t" if path.suffix.lower() == ".tsv" else ","))
+        file.writelines(as_text(tables, "\t" if path.suffix.lower() == ".tsv" else ","))
 
 
 def _cell(value: object) -> object:

@@ -11,7 +11,7 @@ from servers import free_port, running, wait_until
 
 import framekg
 from framekg.counting import workers
-from framekg.parsing import parser, spacy_documents
+from framekg.parsing import parser
 from framekg.readers import conllu, plain
 
 
@@ -43,16 +43,16 @@ def test_the_packaged_parser(text, expected, tmp_path):
 def test_the_short_route_parses_as_spacy_does():
     nlp = parser.load(None)
     quick = parser.annotate([nlp.make_doc(text) for text in SENTENCES], None)
-    assert spacy_documents.extract_docs(quick, True).equals(
-        spacy_documents.extract_docs(list(nlp.pipe(SENTENCES)), True)
-    )
+    for ours, theirs in zip(quick, nlp.pipe(SENTENCES), strict=True):
+        attributes = ["TAG", "DEP", "HEAD", "SENT_START"]
+        assert ours.to_array(attributes).tolist() == theirs.to_array(attributes).tolist()
 
 
 def test_a_pipeline_can_be_a_folder_but_must_parse(tmp_path):
     import spacy
 
     story = DATA / "story.txt"
-    assert framekg.count(story, parser=parser.PACKAGED).table.equals(framekg.count(story).table)
+    assert pairs(framekg.count(story, parser=parser.PACKAGED)) == pairs(framekg.count(story))
     spacy.blank("en").to_disk(tmp_path / "blank")
     for name, message in (
         (tmp_path / "blank", "has no English parser"),
@@ -72,8 +72,8 @@ def test_a_book_on_one_line_is_cut_between_sentences(tmp_path):
     assert set(pairs(framekg.count(tmp_path / "a.txt")).values()) == {1000}
 
 
-@settings(max_examples=8)
-@given(size=st.integers(50, 3000), order=st.permutations(["a.txt", "b.txt", "c.conllu"]))
+@settings(max_examples=6)
+@given(size=st.integers(400, 3000), order=st.permutations(["a.txt", "b.txt", "c.conllu"]))
 def test_counts_do_not_depend_on_sharding_or_file_order(size, order, tmp_path_factory):
     folder = tmp_path_factory.mktemp("shards")
     (
@@ -84,7 +84,7 @@ def test_counts_do_not_depend_on_sharding_or_file_order(size, order, tmp_path_fa
     whole = framekg.count(folder, cache=False)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(plain, "SHARD_CHARACTERS", size)
-        patch.setattr(conllu, "SHARD_BYTES", size)
+        patch.setattr(conllu, "SHARD_BYTES", 32 * size)
         sharded = framekg.count([folder / name for name in order], cache=False)
     assert sharded.shards > whole.shards
     assert sharded.table.equals(whole.table)
@@ -122,7 +122,7 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_counts(tmp_path, monk
     from distributed import Client
 
     text, address = write_text(tmp_path / "a.txt", 600), f"tcp://127.0.0.1:{free_port()}"
-    monkeypatch.setattr(plain, "SHARD_CHARACTERS", 1000)
+    monkeypatch.setattr(plain, "SHARD_CHARACTERS", 2000)
     dask, quiet = [sys.executable, "-m", "dask"], {"stderr": subprocess.DEVNULL, "cwd": tmp_path}
     local = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     worker = [

@@ -9,13 +9,13 @@ from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
 import framekg
+from framekg import schema
 from framekg.induction import association, induce, spectral
 
 
 def table(rows):
-    return framekg.Counts.of_table(
-        pl.DataFrame(rows, ["verb", "slot", "noun", "count"], orient="row")
-    ).table
+    given = pl.DataFrame(rows, ["verb", "slot", "noun", "count"], orient="row")
+    return framekg.Counts.of_table(given).table
 
 
 def planted(groups=6, size=10):
@@ -59,9 +59,8 @@ def test_the_eigenvectors_are_the_leading_ones_of_the_transition_matrix(dense_up
 
 @pytest.mark.parametrize("options", [{"method": "paper"}, {}, {"background": False}])
 def test_planted_clusters_are_found(options):
-    members = induce.memberships(
-        induce.cluster(table(planted()), induce.Settings(clusters=6, **options)).pairs
-    )
+    pairs, settings = schema.bare_pairs(table(planted())), induce.Settings(clusters=6, **options)
+    members = induce.memberships(induce.cluster(pairs, settings).pairs)
     found = {
         frozenset(nouns) for nouns in members.group_by("cluster").agg("noun")["noun"].to_list()
     }
@@ -158,10 +157,11 @@ def test_a_small_corpus_borrows_clusters_but_not_associations(small, counts):
     assert {"knife", "sword"} <= {
         member for cluster, _ in small.noun("knife").clusters for member in cluster.members
     }
-    assert set(small.table("nouns")["noun"]) == set(counts.table["noun"])
+    pairs = counts.table.filter(pl.col("noun") != "")
+    assert set(small.table("nouns")["noun"]) == set(pairs["noun"])
     assert (
         small.table("associations").filter(modality="combined")["count"].sum()
-        == counts.table["count"].sum()
+        == pairs["count"].sum()
     )
     assert {row["name"] for row in small.query("sources")} == {
         "story.txt",

@@ -120,7 +120,8 @@ def found(words):
         f"{at}\t{form}\t_\t_\t{tag}\t_\t{head}\t{label}\t_\t_"
         for at, (form, tag, head, label) in enumerate(words, 1)
     ]
-    rows = slots.extract(treebank.read("\n".join(lines).encode(), "tree")[0]).iter_rows(named=True)
+    tokens = treebank.read("\n".join(lines).encode(), "tree")[0]
+    rows = slots.extract(tokens, slots.link(tokens)).iter_rows(named=True)
     return sorted(
         f"{row['verb']} {row['preposition'] or row['slot']} {row['noun']}" for row in rows
     )

@@ -11,7 +11,7 @@ from framekg.store.graph import Graph
 def _profile(graph: Graph, word: str, modality: str) -> pl.DataFrame:
     verb = graph.lemma(word)
     pairs = (
-        graph.scan("counts")
+        graph.pairs()
         .filter(col("modality") == modality if modality != "combined" else True, verb=verb)
         .collect()
     )

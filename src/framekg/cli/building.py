@@ -1,4 +1,4 @@
-"""build, count"""
+"""build, count, label"""
 
 from collections import Counter
 from pathlib import Path
@@ -8,12 +8,15 @@ import typer
 from typer import Option
 
 import framekg
-from framekg.cli import entries
-from framekg.cli.output import progress, say
+from framekg.cli import entries, marking
+from framekg.cli.options import Format
+from framekg.cli.output import print_tables, progress, say
 from framekg.rdf.iris import DEFAULT_BASE
+from framekg.schema import OCCURRENCES
 
 if TYPE_CHECKING:
     from framekg.counting.corpus import Counts
+    from framekg.counting.intake import Account, FileRead
 
 Inputs = Annotated[
     list[str] | None,
@@ -30,35 +33,46 @@ Parser = Annotated[
     str | None,
     Option(metavar="NAME_OR_FOLDER", help="A spaCy pipeline, instead of the packaged one."),
 ]
-Jobs = Annotated[int | None, Option(metavar="N", help="Cores to count on. By default, all.")]
+Jobs = Annotated[int | None, Option(metavar="N", help="Cores to work on. By default, all.")]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither use nor keep cached counts.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Count on this Dask cluster.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
+PairsOnly = Annotated[
+    bool, Option("--pairs-only", help="Skip the labeller, for far more speed and no frames.")
+]
 _FILES_NAMED = 10
 
 
-def _account(counts: "Counts") -> None:
+def _amounts(files: "list[FileRead]") -> str:
+    names = {"records": "records", "pairs": "pairs", "uses": "uses of verbs"}
+    totals = {name: sum(getattr(file, name) for file in files) for name in names}
+    return ", ".join(
+        f"{total:,} {names[name]}" for name, total in totals.items() if total or name == "records"
+    )
+
+
+def _counted(counts: "Counts") -> None:
+    cached = f"; {counts.cached_shards:,} of {counts.shards:,} shards were cached"
+    _account(
+        counts, f" ({counts.table.height:,} rows of counts){cached * bool(counts.cached_shards)}"
+    )
+
+
+def _account(account: "Account", more: str = "") -> None:
     """Say what was read, and what was skipped and why."""
-    files = counts.files
-    records, pairs = sum(file.records for file in files), sum(file.pairs for file in files)
-    cached = f"; {counts.cached_shards:,} of {counts.shards:,} shards were cached" * bool(
-        counts.cached_shards
-    )
-    say(
-        f"Read {len(files):,} file{'s' * (len(files) != 1)}: {records:,} records, "
-        f"{pairs:,} pairs ({counts.table.height:,} distinct){cached}."
-    )
+    files = account.files
+    say(f"Read {len(files):,} file{'s' * (len(files) != 1)}: {_amounts(files)}{more}.")
     if len(files) <= _FILES_NAMED:
         for file in files:
-            say(f"  {file.name} ({file.format}): {file.records:,} records, {file.pairs:,} pairs")
+            say(f"  {file.name} ({file.format}): {_amounts([file])}")
     else:
         for name, number in Counter(file.format for file in files).items():
             say(f"  {number:,} of {name}")
-    for reason, number in counts.skipped.items():
+    for reason, number in account.skipped.items():
         say(f"Skipped {reason}: {number:,}.")
-    for name, reason in counts.skipped_files[:_FILES_NAMED]:
+    for name, reason in account.skipped_files[:_FILES_NAMED]:
         say(f"Skipped {name}: {reason}.")
     for reason, number in Counter(
-        reason for _, reason in counts.skipped_files[_FILES_NAMED:]
+        reason for _, reason in account.skipped_files[_FILES_NAMED:]
     ).items():
         say(f"Skipped {number:,} more files: {reason}.")
 
@@ -102,6 +116,7 @@ def build(
     show: Annotated[
         str | None, Option(metavar="WORD", help="Show this word when the graph is built.")
     ] = None,
+    pairs_only: PairsOnly = False,
     column: Column = None,
     parser: Parser = None,
     jobs: Jobs = None,
@@ -129,8 +144,9 @@ def build(
             hold_out_verbs=read_words(hold_out_verbs) if hold_out_verbs else (),
             background=background,
             progress=report,
-            counted=_account,
+            counted=_counted,
             examples=examples,
+            pairs_only=pairs_only,
             column=column,
             parser=parser,
             jobs=jobs,
@@ -161,17 +177,18 @@ def count(
     inputs: Inputs = None,
     captions: Captions = None,
     tags: Tags = None,
+    pairs_only: PairsOnly = False,
     column: Column = None,
     parser: Parser = None,
     jobs: Jobs = None,
     no_cache: NoCache = False,
     scheduler: Scheduler = None,
 ) -> None:
-    """Count verb–noun pairs into a table that `build` can read.
+    """Count verbs' frames, arguments and nouns into a table that `build` can read.
 
     Example: framekg count corpus/ -o counts.parquet
     """
-    from framekg.counting.table import check_target
+    from framekg.counting.totals import check_target
 
     check_target(output, [*(inputs or ()), *(captions or ()), *(tags or ())])
     with progress() as report:
@@ -179,6 +196,7 @@ def count(
             inputs or (),
             captions=captions or (),
             tags=tags or (),
+            pairs_only=pairs_only,
             column=column,
             parser=parser,
             jobs=jobs,
@@ -187,7 +205,42 @@ def count(
             progress=report,
         )
     counts.write(output)
-    _account(counts)
+    _counted(counts)
 
 
-COMMANDS = (build, count)
+def label(
+    inputs: Inputs = None,
+    captions: Captions = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="FILE", help="A .parquet, .csv or .tsv file.")
+    ] = None,
+    form: Format = "table",
+    column: Column = None,
+    parser: Parser = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Give each verb in each sentence its frame, and mark its arguments.
+
+    Example: framekg label my-text.txt -o occurrences.csv
+    """
+    with progress() as report:
+        labelling = framekg.Labelling(
+            inputs or (),
+            captions=captions or (),
+            column=column,
+            parser=parser,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=report,
+        )
+        if output:
+            labelling.write(output)
+        elif form == "table":
+            marking.print_marked(labelling)
+        else:
+            print_tables(labelling.tables(), list(OCCURRENCES), form)
+    _account(labelling)
+
+
+COMMANDS = (build, count, label)

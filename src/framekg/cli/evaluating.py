@@ -22,8 +22,18 @@ def evaluate(
     concreteness: Annotated[
         Path | None, Option(metavar="FILE", help="Concreteness norms: word, conc.")
     ] = None,
+    framenet: Annotated[
+        Path | None, Option(metavar="DIR", help="FrameNet 1.7's folder, for the labeller.")
+    ] = None,
+    crowdtruth: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="CrowdTruth's frames: sentence, start, end, lemma, frames."),
+    ] = None,
+    only: Annotated[
+        Literal["graph", "labeller"] | None, Option(help="Measure just this part.")
+    ] = None,
     split: Annotated[
-        Literal["test", "tuning"], Option(help="Which fifth of the verbs to hold out.")
+        Literal["test", "tuning"], Option(help="Which held-out verbs and documents to use.")
     ] = "test",
     sheet: Annotated[
         Path | None,
@@ -34,7 +44,7 @@ def evaluate(
     ] = None,
     form: Format = "table",
 ) -> None:
-    """Measure the default method, the paper's and random clusters on held-out verbs.
+    """Measure the labeller and the graph on held-out data, beside their baselines.
 
     Example: framekg evaluate --ratings sp10k.tsv --concreteness mrc.csv
     """
@@ -42,13 +52,13 @@ def evaluate(
     if judged:
         print_table(framekg.score_sheet(judged), form)
     elif sheet:
-        from framekg.spreadsheet import write_table
+        from framekg.spreadsheet import write_tables
 
         if opened is None:
             raise InputError("--sheet needs a GRAPH, such as exports/english.")
         if sheet.exists():
             raise InputError(f"{sheet} exists, and may hold judgements. Give --sheet a new file.")
-        write_table(framekg.judging_sheet(opened, concreteness=concreteness), sheet)
+        write_tables([framekg.judging_sheet(opened, concreteness=concreteness)], sheet)
         say(
             f'Wrote {sheet}. Fill in judged_role with frame elements or "none", then give '
             "it to --judged."
@@ -56,13 +66,27 @@ def evaluate(
     else:
         with progress() as report:
             found = framekg.evaluate(
-                opened, ratings=ratings, concreteness=concreteness, split=split, progress=report
+                opened,
+                ratings=ratings,
+                concreteness=concreteness,
+                framenet=framenet,
+                crowdtruth=crowdtruth,
+                only=only,
+                split=split,
+                progress=report,
             )
         print_table(found, form)
-        say("The automatic stand-in is not the paper's measure, which people judged: see --sheet.")
-        for option, given in (("--ratings", ratings), ("--concreteness", concreteness)):
-            if not given:
-                say(f"The rows that need {option} are left out.")
+        needed: dict[str, Path | None] = {}
+        if only != "labeller":
+            say(
+                "The automatic stand-in is not the paper's measure, which people judged: "
+                "see --sheet."
+            )
+            needed |= {"--ratings": ratings, "--concreteness": concreteness}
+        if only != "graph":
+            needed |= {"--framenet": framenet, "--crowdtruth": crowdtruth}
+        for option in (option for option, given in needed.items() if not given):
+            say(f"The rows that need {option} are left out.")
 
 
 COMMANDS = (evaluate,)

@@ -82,14 +82,15 @@ def print_grid(
 
 def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: TableFormat) -> None:
     if form == "json":
-        sys.stdout.write("[")
-        for number, row in enumerate(rows):
+        opening = "["  # held back, so that an error before the first row prints nothing
+        for row in rows:
             finite = (None if value != value else value for value in row)
             record = json.dumps(
                 dict(zip(columns, finite, strict=True)), ensure_ascii=False, default=str
             )
-            sys.stdout.write(("," if number else "") + "\n" + record)
-        sys.stdout.write("\n]\n")
+            sys.stdout.write(f"{opening}\n{record}")
+            opening = ","
+        sys.stdout.write(opening.strip(",") + "\n]\n")
     elif form != "table":
         sys.stdout.write(delimited(columns, rows, "," if form == "csv" else "\t"))
     elif len(first := list(islice(rows := iter(rows), _WRAPPED_UP_TO + 1))) <= _WRAPPED_UP_TO:
@@ -102,11 +103,17 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: Tabl
         )
 
 
-def print_table(table: "pl.DataFrame", form: TableFormat) -> None:
+def print_tables(
+    tables: Iterable["pl.DataFrame"], columns: Sequence[str], form: TableFormat
+) -> None:
     if form in ("csv", "tsv"):
-        sys.stdout.writelines(as_text(table, "," if form == "csv" else "\t"))
+        sys.stdout.writelines(as_text(tables, "," if form == "csv" else "\t"))
     else:
-        print_rows(table.columns, table.iter_rows(), form)
+        print_rows(columns, (row for table in tables for row in table.iter_rows()), form)
+
+
+def print_table(table: "pl.DataFrame", form: TableFormat) -> None:
+    print_tables([table], table.columns, form)
 
 
 def print_first(table: "pl.DataFrame", form: TableFormat, limit: int | None) -> None:
@@ -141,6 +148,7 @@ def progress() -> Iterator[Callable[[str, float], None]]:
         *Progress.get_default_columns(),
         console=Console(stderr=True),
         transient=True,
+        redirect_stdout=sys.stdout.isatty(),  # or results meant for a file would reach the terminal
     ) as bar:
         task = bar.add_task("Starting", total=1)
         yield lambda stage, share: bar.update(task, description=stage, completed=min(share, 0.999))

@@ -5,25 +5,28 @@ import io
 import json
 from collections import Counter
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 import polars as pl
 
 from framekg import schema
-from framekg.counting.tallies import Tally
+from framekg.counting.tallies import Recipe, Tally
 from framekg.errors import OutputError
 from framekg.files import replacing, sha256
 from framekg.parsing.parser import PACKAGED
 from framekg.readers.shards import Shard
 from framekg.resources import DATA, PACKAGE, cache_folder
 
+_RULES = [
+    *(PACKAGE / name for name in ("lexicon", "readers", "parsing", "counting")),
+    *(DATA / name for name in ("lexicon", "tagger")),
+]
+
 
 @cache
-def _rules() -> str:
-    code = [PACKAGE / name for name in ("lexicon", "readers", "parsing", "counting")]
-    folders = [*code, DATA / "lexicon", DATA / "tagger"]
+def _digest(*folders: Path) -> str:
     return "".join(sha256(file) for folder in folders for file in sorted(folder.glob("*.*")))
 
 
@@ -35,17 +38,24 @@ def _pipeline(parser: str | None) -> str:
 
 
 class ShardCache:
-    def __init__(self, parser: str | None, examples: bool) -> None:
-        self._folder = cache_folder("shards")
-        self._examples = examples
-        self._pipeline = _pipeline(parser) + version("spacy")
+    def __init__(self, recipe: Recipe) -> None:
+        self._folder, self._recipe = cache_folder("shards"), recipe
+        self._pipeline = _pipeline(recipe.pipeline) + version("spacy")
+
+    @cached_property
+    def _labeller(self) -> str:
+        return (
+            _digest(PACKAGE / "labelling", DATA / "labeller") + _pipeline(None) + version("spacy")
+        )
 
     def path(self, shard: Shard) -> Path:
-        pipeline = self._pipeline if shard.kind == "text" else ""
-        lines = shard.lines if self._examples else None
-        digest = hashlib.sha256(
-            repr((_rules(), pipeline, shard.kind, shard.modality, lines)).encode()
+        made_by = (
+            _digest(*_RULES),
+            self._pipeline if shard.kind == "text" else "",
+            self._labeller if self._recipe.labels(shard) else "",
         )
+        lines = shard.lines if self._recipe.examples else None
+        digest = hashlib.sha256(repr((made_by, shard.kind, shard.modality, lines)).encode())
         for record in shard.records:
             content = record if isinstance(record, bytes) else record.encode()
             digest.update(b"%d:" % len(content))
@@ -65,7 +75,7 @@ class ShardCache:
         records, skipped = json.loads(pl.read_parquet_metadata(content)["tally"])
         counted = pl.col("count").is_not_null()
         return Tally(
-            rows.filter(counted).select(list(schema.COUNTS)),
+            rows.filter(counted).drop("sentence", "line"),
             records,
             Counter(skipped),
             rows.filter(~counted).select(list(schema.PAIR_EXAMPLES)),

@@ -1,4 +1,4 @@
-"""Counting shards here, in threads, in worker processes or on a Dask cluster."""
+"""Working on shards here, in threads, in worker processes or on a Dask cluster."""
 
 import os
 import signal
@@ -6,20 +6,22 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property, partial
 from typing import TypeVar
 
 import loky
 
-from framekg.counting.tallies import Tally, tally
-from framekg.errors import FramekgError, InputError
+from framekg.counting.tallies import Recipe
+from framekg.errors import FramekgError, InputError, require_at_least
 from framekg.readers.shards import Shard
 
 Note = TypeVar("Note")
+Result = TypeVar("Result")
 # Starting processes costs about as much as parsing this many characters.
 POOL_WORTH = 600_000
+LABELLING_COST = 6  # against parsing alone
 _RELEASE_THE_LOCK = ("conllu", "tags")  # their work is in polars and numpy, so threads will do
 _WORKER_ENVIRONMENT = {
     **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "POLARS_MAX_THREADS"], "1"),
@@ -41,14 +43,12 @@ def _start_worker(parent: int) -> None:
 class Workers(ExitStack):
     """Starts each kind of pool only when there is enough work for it."""
 
-    def __init__(
-        self, jobs: int | None, scheduler: str | None, pipeline: str | None, examples: bool
-    ) -> None:
+    def __init__(self, jobs: int | None, scheduler: str | None, recipe: Recipe) -> None:
         super().__init__()
+        require_at_least("jobs", jobs, 1)
         cores = int(loky.cpu_count())
         self._jobs, self._scheduler = min(jobs or cores, 2 * cores), scheduler
-        self._count = partial(tally, pipeline=pipeline, examples=examples)
-        self._ahead = 2 * self._jobs
+        self._recipe, self._ahead = recipe, 2 * self._jobs
 
     @cached_property
     def _threads(self) -> Executor:
@@ -82,39 +82,45 @@ class Workers(ExitStack):
         executor: Executor = client.get_executor(pure=False)
         return executor
 
-    def _start(self, shard: Shard, worth_a_pool: bool) -> Callable[[], Tally]:
+    def _in_threads(self, shard: Shard) -> bool:
+        return shard.kind in _RELEASE_THE_LOCK and not self._recipe.labels(shard)
+
+    def _start(self, job: Callable[[], Result], shard: Shard, pooled: bool) -> Callable[[], Result]:
         pool: Executor
         if self._scheduler:
             pool = self._cluster
-        elif self._jobs == 1 or not (worth_a_pool or shard.kind in _RELEASE_THE_LOCK):
-            return partial(self._count, shard)
+        elif self._jobs == 1 or not (pooled or self._in_threads(shard)):
+            return job
         else:
-            pool = self._threads if shard.kind in _RELEASE_THE_LOCK else self._processes
-        future: Future[Tally] = pool.submit(self._count, shard)
-        return future.result
+            pool = self._threads if self._in_threads(shard) else self._processes
+        return pool.submit(job).result
 
-    def run(self, work: Iterable[tuple[Shard | Tally, Note]]) -> Iterator[tuple[Tally, Note]]:
-        """Each item's tally, in order, with only a few shards in memory at a time."""
-        waiting: deque[tuple[Shard | Tally, Note]] = deque()
-        started: deque[tuple[Callable[[], Tally] | Tally, Note]] = deque()
+    def run(
+        self, task: Callable[[Shard, Recipe], Result], work: Iterable[tuple[Shard | Result, Note]]
+    ) -> Iterator[tuple[Result, Note]]:
+        """Each item's result, in order, with only a few shards in memory at a time."""
+        waiting: deque[tuple[Shard | Result, Note]] = deque()
+        started: deque[tuple[Callable[[], Result], Note]] = deque()
         slow_work = 0
 
-        def advance(keep: int) -> Iterator[tuple[Tally, Note]]:
+        def begun(item: Shard | Result) -> Callable[[], Result]:
+            if not isinstance(item, Shard):
+                return lambda: item
+            return self._start(partial(task, item, self._recipe), item, slow_work >= POOL_WORTH)
+
+        def advance(keep: int) -> Iterator[tuple[Result, Note]]:
             while waiting:
                 item, note = waiting.popleft()
-                pooled = slow_work >= POOL_WORTH
-                started.append(
-                    (self._start(item, pooled) if isinstance(item, Shard) else item, note)
-                )
+                started.append((begun(item), note))
             while len(started) > keep:
                 result, note = started.popleft()
-                yield (result if isinstance(result, Tally) else result()), note
+                yield result(), note
 
         try:
             for item, note in work:
                 waiting.append((item, note))
-                if isinstance(item, Shard) and item.kind not in _RELEASE_THE_LOCK:
-                    slow_work += item.size
+                if isinstance(item, Shard) and not self._in_threads(item):
+                    slow_work += item.size * (LABELLING_COST if self._recipe.labels(item) else 1)
                     if slow_work < POOL_WORTH:
                         continue
                 yield from advance(self._ahead)

@@ -1,4 +1,4 @@
-"""Every quality measure, for the default method, the paper's, and random clusters."""
+"""Every quality measure, for the labeller, and for our clusters, the paper's and random ones."""
 
 import dataclasses
 from collections.abc import Iterator
@@ -10,18 +10,18 @@ from polars import col
 from threadpoolctl import threadpool_limits
 
 from framekg import scoring
-from framekg.counting import table as counts_table
-from framekg.errors import require_choice
-from framekg.evaluation import norms, statistics, trials
+from framekg.counting import totals
+from framekg.errors import InputError, require_choice
+from framekg.evaluation import labels, norms, statistics, trials
 from framekg.evaluation.statistics import Statistic, calibration_error, mean, spearman
 from framekg.files import PathLike
 from framekg.induction import evidence, induce
-from framekg.labelling import aligner as aligners
+from framekg.labelling import pair_model
 from framekg.lexicon import framenet
 from framekg.lexicon.packaged import table
 from framekg.pipeline import BORROWED, graph_tables
 from framekg.progress import Progress, silent
-from framekg.schema import PAIR_KEYS, Tables
+from framekg.schema import Tables
 from framekg.store.graph import Graph
 
 SPLITS = {"test": framenet.TEST, "tuning": framenet.TUNING}
@@ -67,7 +67,7 @@ def _baselines(counts: pl.DataFrame, settings: induce.Settings) -> dict[str, Tab
 
 
 def _alignment(
-    models: dict[str, Tables], aligner: aligners.Aligner, verbs: list[str], split: str, main: str
+    models: dict[str, Tables], aligner: pair_model.Aligner, verbs: list[str], split: str, main: str
 ) -> Iterator[Row]:
     tables, gold = models["default"], trials.fillers(verbs)
     named = trials.judged(gold, scoring.names(gold, tables, aligner))
@@ -207,33 +207,24 @@ def _visual_claim(
         yield _row(measure, method, modality, "eligible", rows, mean(column))
 
 
-def evaluate(
-    graph: Graph | None = None,
-    *,
-    ratings: PathLike | None = None,
-    concreteness: PathLike | None = None,
-    split: str = "test",
-    progress: Progress | None = None,
-) -> pl.DataFrame:
-    """A row for each measure, method and modality, with a 95% bootstrap interval.
-
-    The models are induced afresh from the build's counts (or the packaged English ones), with all
-    that FrameNet says of the split's verbs hidden. `ratings` is a table of verb, slot, noun and
-    rating; `concreteness` one of word and conc.
-    """
-    require_choice("split", split, SPLITS)
-    report = progress or silent
+def _graph_rows(
+    graph: Graph | None,
+    ratings: PathLike | None,
+    concreteness: PathLike | None,
+    split: str,
+    report: Progress,
+) -> list[Row]:
     rated = norms.ratings(ratings) if ratings else None
     concrete = norms.concreteness(concreteness) if concreteness else None
-    counts, settings = counts_table.english().collect(), induce.Settings(background=False)
+    counts, settings = totals.english().collect(), induce.Settings(background=False)
     if graph is not None:
         manifest = graph.require_build("evaluate")
-        counts = graph.table("counts").drop("cluster").sort(PAIR_KEYS)
+        counts = graph.pairs().drop("cluster").collect()
         borrowed = any(source["use"] == BORROWED for source in manifest["sources"])
         kept = {name: manifest["settings"][name] for name in ("nouns", "clusters", "top", "seed")}
         settings = induce.Settings(**kept, background=borrowed)
     verbs = framenet.verbs_in(SPLITS[split])
-    aligner = aligners.without(verbs)
+    aligner = pair_model.without(verbs)
     with threadpool_limits(1):
         induced = induce.induce(counts, settings, report)
         models: dict[str, Tables] = {
@@ -245,11 +236,58 @@ def evaluate(
         )
     report("Measuring", 0.9)
     modalities = evidence.modalities(models["default"]["counts"])
-    rows = [
+    return [
         *_alignment(models, aligner, verbs, split, modalities[-1]),
         *_plausibility(models, verbs, split, rated, modalities),
         *_groupings(models, modalities[-1]),
         *_papers_table(models, concrete, modalities),
+    ]
+
+
+def _labeller_rows(
+    full_text: PathLike | None, crowdtruth: PathLike | None, split: str, report: Progress
+) -> list[Row]:
+    sets = [(split, labels.on_full_text(labels.full_text(full_text, split)))] if full_text else []
+    sets += (
+        [("CrowdTruth", labels.on_crowdtruth(labels.crowdtruth(crowdtruth)))] if crowdtruth else []
+    )
+    if sets:
+        report("Labelling", 0)
+    return [
+        _row(measure, method, "text", verbs, rows, statistic)
+        for verbs, found in sets
+        for measure, method, rows, statistic in found
+    ]
+
+
+def evaluate(
+    graph: Graph | None = None,
+    *,
+    ratings: PathLike | None = None,
+    concreteness: PathLike | None = None,
+    framenet: PathLike | None = None,
+    crowdtruth: PathLike | None = None,
+    only: str | None = None,
+    split: str = "test",
+    progress: Progress | None = None,
+) -> pl.DataFrame:
+    """A row for each measure, method and modality, with a 95% bootstrap interval.
+
+    The graph is induced afresh from the build's counts (or the packaged English ones), with all
+    that FrameNet says of the split's verbs hidden. `ratings` is a table of verb, slot, noun and
+    rating; `concreteness` one of word and conc. The labeller is measured on `framenet`, the folder
+    of FrameNet 1.7, and on the `crowdtruth` table. `only` is "graph" or "labeller".
+    """
+    require_choice("split", split, SPLITS)
+    require_choice("only", only or "graph", ("graph", "labeller"))
+    if only == "labeller" and not (framenet or crowdtruth):
+        raise InputError(
+            "The labeller is measured on --framenet or --crowdtruth. Give one of them."
+        )
+    report = progress or silent
+    rows = [
+        *(_labeller_rows(framenet, crowdtruth, split, report) if only != "graph" else ()),
+        *(_graph_rows(graph, ratings, concreteness, split, report) if only != "labeller" else ()),
     ]
     found = pl.DataFrame(rows, SCHEMA, orient="row").with_row_index()
     return found.sort(col("index").min().over("measure"), "index").drop("index")

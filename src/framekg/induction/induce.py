@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from framekg.counting import table as counts_table
+from framekg.counting import totals
 from framekg.errors import InputError, require_at_least, require_choice
 from framekg.induction import association, clustering, space, spectral
 from framekg.induction.evidence import (
@@ -97,14 +97,14 @@ def _paper(counts: pl.DataFrame, settings: Settings) -> Clustered:
 
 def _borrow(own: pl.DataFrame, *, fill_core: bool) -> pl.DataFrame:
     """English pairs for the nouns that have few, and for common nouns to cluster them among."""
-    english = by_frequency(counts_table.english().select("noun", "count").collect(), "noun")
+    english = by_frequency(totals.english().select("noun", "count").collect(), "noun")
     nouns = english.with_row_index("rank").join(own, on="noun", how="left", suffix="_own")
     well_attested = own.filter(pl.col("count") >= _THIN_BELOW).height
     wanted = pl.col("count_own").is_not_null()
     wanted |= (pl.col("rank") < CORE_NOUNS) & (fill_core and well_attested < CORE_NOUNS)
     scale = (ENOUGH_PAIRS - pl.col("count_own").fill_null(0)) / pl.col("count")
     scales = nouns.filter(wanted, scale > 0).select("noun", scale=scale.clip(upper_bound=1))
-    rows = counts_table.english().join(scales.lazy(), on="noun", maintain_order="left")
+    rows = totals.english().join(scales.lazy(), on="noun", maintain_order="left")
     return rows.with_columns(evidence=space.EVIDENCE * pl.col("scale")).drop("scale").collect()
 
 

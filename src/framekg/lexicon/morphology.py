@@ -33,6 +33,12 @@ def _forms(pos: str) -> tuple[frozenset[str], dict[str, str]]:
     )
 
 
+@cache
+def verb_forms() -> pl.Series:
+    """Every form of WordNet's verbs, as one list."""
+    return scan("forms").filter(pos="v").select(pl.col("form").implode()).collect().to_series()
+
+
 def lemma(form: str, pos: str, *, inflected: bool = True) -> str:
     """The lower-case lemma of a noun (`pos` "n") or a verb ("v").
 

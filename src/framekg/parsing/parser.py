@@ -3,16 +3,21 @@
 import re
 import warnings
 from collections import Counter
+from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
 from framekg.errors import InputError
 from framekg.parsing import spacy_internals
 from framekg.parsing.parsed import Parsed
-from framekg.parsing.spacy_documents import extract_docs
+from framekg.parsing.sentences import Sentences
+from framekg.parsing.spacy_documents import document_numbers, sentences_of, to_tokens
+from framekg.parsing.tokens import Indices, Tokens, ranges
 from framekg.readers import plain
 from framekg.readers.shards import Shard
 from framekg.resources import DATA
@@ -55,25 +60,63 @@ def annotate(docs: list["Doc"], parser: str | None) -> list["Doc"]:
     return docs
 
 
-def parse(shard: Shard, parser: str | None, examples: bool) -> Parsed:
+def _lines(docs: list["Doc"], texts: list[str], starts: dict[str, int]) -> Indices:
+    """Each token's line, where its text is first met."""
+    lines = np.array([starts[text] for text in texts])[document_numbers(docs)]
+    for end, doc, text in zip(np.cumsum([*map(len, docs)]), docs, texts, strict=True):
+        if "\n" in text:
+            breaks = [found.start() for found in re.finditer("\n", text)]
+            lines[end - len(doc) : end] += np.searchsorted(breaks, doc.to_array("IDX"))
+    return np.asarray(lines)
+
+
+def _forget_words(nlp: "Language") -> None:
+    if len(nlp.vocab) > spacy_internals.MAX_VOCABULARY:
+        load.cache_clear()
+
+
+def parse(shard: Shard, parser: str | None, placed: bool) -> Parsed:
     nlp = load(parser)
-    records = zip(shard.lines, map(str, shard.records), strict=True)
-    pieces = [piece for line, text in records for piece in plain.pieces(line, text, _PIECE)]
-    repeats = Counter(text for _, text in pieces if text.strip())
+    pieces = [
+        (start, line, piece)
+        for start, text in zip(shard.lines, map(str, shard.records), strict=True)
+        for line, piece in plain.pieces(start, text, _PIECE)
+        if piece.strip()
+    ]
+    repeats = Counter(text for *_, text in pieces)
     if not repeats:
         return Parsed()
     texts = list(repeats)
     flat = (re.sub(r"\s*\n\s*", " ", text).strip() if "\n" in text else text for text in texts)
     docs = annotate([nlp.make_doc(text) for text in flat], parser)
-    pairs = extract_docs(docs, examples)
-    pairs = pairs.with_columns(count=pl.Series(list(repeats.values())).gather(pairs["doc"]))
-    if examples:
-        first = {text: line for line, text in reversed(pieces)}
-        lines = [
-            first[texts[doc]] + texts[doc].count("\n", 0, offset)
-            for doc, offset in pairs.select("doc", "offset").iter_rows()
-        ]
-        pairs = pairs.with_columns(line=pl.Series(lines, dtype=pl.Int64))
-    if len(nlp.vocab) > spacy_internals.MAX_VOCABULARY:
-        load.cache_clear()
-    return Parsed(len(shard.records), pairs)
+    tokens, document, sentences = to_tokens(docs), document_numbers(docs), None
+    if placed:
+        lines = _lines(docs, texts, {text: line for _, line, text in reversed(pieces)})
+        sentences, number = (
+            sentences_of(docs, tokens, lines),
+            {text: at for at, text in enumerate(texts)},
+        )
+        first = np.searchsorted(document[sentences.bounds[:-1]], np.arange(len(docs) + 1))
+        starts, met = np.array([(start, number[text]) for start, _, text in pieces]).T
+        piece, sentence = ranges(first[met], first[met + 1])
+        sentences = replace(
+            sentences, places=pl.DataFrame({"number": sentence, "line": starts[piece]})
+        )
+    parsed = Parsed.of_tree(len(shard.records), tokens, sentences)
+    assert parsed.pairs is not None
+    counts = np.array(list(repeats.values()))[document[parsed.pairs["token"].to_numpy()]]
+    _forget_words(nlp)
+    return replace(
+        parsed, pairs=parsed.pairs.with_columns(count=counts), by_packaged=parser is None
+    )
+
+
+def reparse(sentences: Sentences) -> Tokens:
+    """The packaged parser's trees for sentences that came with another's."""
+    from spacy.tokens import Doc
+
+    nlp, words = load(None), sentences.form.replace("", " ").to_list()
+    docs = [Doc(nlp.vocab, words=words[start:end]) for start, end in pairwise(sentences.bounds)]
+    tokens = to_tokens(annotate(docs, None))
+    _forget_words(nlp)
+    return tokens

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from framekg.numerics import Floats, softmax
 from framekg.parsing.parsed import Parsed
-from framekg.parsing.slots import keep_words
+from framekg.parsing.words import keep_words
 from framekg.readers.shards import Shard
 from framekg.resources import DATA
 
@@ -45,7 +45,7 @@ def scale_of_others(sizes: NDArray[np.int64]) -> Floats:
     return np.asarray(np.sqrt(number.clip(max=_TELLING_TAGS)) / number)
 
 
-def _from_others(values: Floats, picture: NDArray[np.int64]) -> Floats:
+def from_others(values: Floats, picture: NDArray[np.int64]) -> Floats:
     """For each tag, the scaled sum of `values` over the other tags of its picture."""
     starts = np.flatnonzero(np.diff(picture, prepend=-1))
     sizes = np.diff(starts, append=len(picture))
@@ -62,12 +62,12 @@ def choose(tags: pl.DataFrame, tagger: Tagger) -> pl.DataFrame:
     expects, offers, scores = tagger.expects[rows], tagger.offers[rows], prior
     for _ in range(ROUNDS):
         offered = np.einsum("tr,trw->tw", softmax(scores), offers)
-        context = _from_others(offered, known["picture"].to_numpy())
+        context = from_others(offered, known["picture"].to_numpy())
         scores = prior + np.einsum("trw,tw->tr", expects, context)
     return known.with_columns(reading=pl.Series(scores.argmax(axis=1)))
 
 
-def parse(shard: Shard, examples: bool) -> Parsed:
+def parse(shard: Shard, placed: bool) -> Parsed:
     sets = pl.Series(shard.records, dtype=pl.String)
     tags = pl.select(picture=pl.int_range(len(sets)), tag=sets.str.split(",")).explode("tag")
     chosen = choose(tags, packaged())
@@ -75,7 +75,7 @@ def parse(shard: Shard, examples: bool) -> Parsed:
     nouns = chosen.filter(reading=NOUN).select("picture", "noun").unique()
     # "run" and "running" on one picture are one tag twice, not a verb with its noun.
     pairs = verbs.join(nouns, on="picture").filter(pl.col("verb") != pl.col("noun"))
-    if examples:
+    if placed:
         pairs = pairs.with_columns(
             sentence=sets.str.replace_all(",", ", ").gather(pairs["picture"]),
             line=pl.Series(shard.lines).gather(pairs["picture"]),

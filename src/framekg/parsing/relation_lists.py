@@ -9,12 +9,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from framekg.errors import InputError
 from framekg.parsing.parsed import Parsed
-from framekg.parsing.slots import INDIRECT, PARTICLES, keep_words, slot_of
+from framekg.parsing.sentences import Sentences
+from framekg.parsing.slots import INDIRECT, PARTICLES, slot_of
 from framekg.parsing.tokens import Dep
+from framekg.parsing.words import keep_words
 from framekg.readers.rasp import HEADER
 from framekg.readers.shards import Shard
 from framekg.schema import SLOTS
@@ -50,7 +53,9 @@ def _relations(record: str, file: str, start: int) -> Iterator[tuple[str, list[_
             yield "prt" if cells[0] == "prt" else relation[1], words[-2:]
 
 
-def _pairs(relations: Iterator[tuple[str, list[_Word]]]) -> Iterator[tuple[str, str, str, str]]:
+def _pairs(
+    relations: Iterator[tuple[str, list[_Word]]],
+) -> Iterator[tuple[str, str, str, str, int, int]]:
     below: dict[tuple[str, _Word], list[_Word]] = defaultdict(list)
     passive = set()
     for name, words in relations:
@@ -85,15 +90,41 @@ def _pairs(relations: Iterator[tuple[str, list[_Word]]]) -> Iterator[tuple[str, 
                             found |= {(verb, *place, noun): None for noun in nouns(phrase)}
     for verb, slot_name, preposition, noun in found:
         particles = [word.lemma for word in below.get(("prt", verb), ()) if word.lemma in PARTICLES]
-        yield " ".join([verb.lemma, *particles[:1]]), slot_name, preposition, noun.lemma
+        yield (
+            " ".join([verb.lemma, *particles[:1]]),
+            slot_name,
+            preposition,
+            noun.lemma,
+            verb.place,
+            noun.place,
+        )
 
 
-def parse(shard: Shard, examples: bool) -> Parsed:
-    rows = []
+def _words(header: str) -> list[str]:
+    return [re.sub(r"\\(.)", r"\1", barred or bare) for barred, bare in _CELL.findall(header)]
+
+
+def parse(shard: Shard, placed: bool) -> Parsed:
+    rows, tokens, wordless = [], list[tuple[str, bool, int]](), 0
     for line, record in zip(shard.lines, map(str, shard.records), strict=True):
         header = HEADER.fullmatch(record.partition("\n")[0])
-        sentence = header[1].replace("|", "") if header else ""
-        rows += [(*pair, sentence, line) for pair in _pairs(_relations(record, shard.file, line))]
-    schema = dict.fromkeys(["verb", "slot", "preposition", "noun", "sentence"], pl.String())
-    pairs = keep_words(pl.DataFrame(rows, {**schema, "line": pl.Int64()}, orient="row"))
-    return Parsed(len(shard.records), pairs)
+        pairs = list(_pairs(_relations(record, shard.file, line)))
+        words = _words(header[1]) if header else []
+        whole = shard.kind == "rasp" and all(
+            0 < at <= len(words) for pair in pairs for at in pair[4:]
+        )
+        wordless += not (whole and words)
+        for *pair, verb, noun in pairs:
+            places = (len(tokens) + verb - 1, len(tokens) + noun - 1) if whole else (None, None)
+            rows.append((*pair, " ".join(words), line, *places))
+        tokens += [(word, not at, line) for at, word in enumerate(words) if whole]
+    columns = dict.fromkeys(["verb", "slot", "preposition", "noun", "sentence"], pl.String())
+    table = pl.DataFrame(
+        rows, {**columns, **dict.fromkeys(["line", "token", "head"], pl.Int64())}, orient="row"
+    )
+    parsed = Parsed(len(shard.records), keep_words(table), wordless=wordless)
+    if placed and tokens:
+        forms, opens, lines = zip(*tokens, strict=True)
+        spaced = np.ones(len(tokens), bool)
+        parsed.sentences = Sentences.of(pl.Series(forms), spaced, np.array(opens), np.array(lines))
+    return parsed

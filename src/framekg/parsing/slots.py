@@ -6,20 +6,22 @@ holds -1 for "none".
 """
 
 from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from framekg.lexicon import morphology, wordnet
-from framekg.parsing.tokens import Dep, Indices, Mask, Tag, Tokens
-from framekg.schema import MAX_WORD, SLOTS
+from framekg.lexicon import wordnet
+from framekg.parsing.tokens import Dep, Indices, Mask, Tag, Tokens, ranges
+from framekg.parsing.words import keep_words, lemmas, lower, phrase
+from framekg.schema import SLOTS
 
 SUBJECT, OBJECT, INDIRECT = range(3)
 PARTICLES = (
     "about across ahead along apart around aside away back by down forth forward in off on out "
     "over round through together up"
 ).split()
-_RELATIVES = ("that", "which", "who", "whom")
+RELATIVES = ("that", "which", "who", "whom")
 # "She used a knife to cut it": the subject cuts, although the verb has an object.
 _SUBJECT_CONTROL = (
     "use uses used using promise promises promised promising spend spends spent spending "
@@ -27,14 +29,7 @@ _SUBJECT_CONTROL = (
 ).split()
 # "The day he wrote": the noun is no object of the clause.
 _ADVERBIAL_NOUNS = "way ways reason time times day days night year years moment place".split()
-# The Penn tag set files these pronouns under nouns; the rest are taggers' common slips.
-_NOT_NOUNS = [
-    *(start + end for start in ("any", "every", "some") for end in ("body", "one", "thing")),
-    *"nobody none nothing one other thee thou her hers yours o'clock o’clock mid non".split(),
-    *"up off by hath hast shalt".split(),
-]
 _CHAIN = 50  # how far a chain of conjuncts or controlled verbs is followed
-_WORD = r"^\p{L}[\p{L}\p{M}\p{N}]*(?:[-'’ ][\p{L}\p{M}\p{N}]+)*$"
 
 
 def slot_of(function: int, passive: bool, has_object: bool, by: bool) -> int:
@@ -91,38 +86,13 @@ class _Clauses:
         found[self.head[self.labelled(*deps)]] = True
         return found
 
-    def words(self, at: Indices) -> pl.Series:
-        return self.tokens.form.gather(pl.Series(at).replace(-1, None)).str.to_lowercase()
-
     def among(self, at: Indices, words: Collection[str]) -> Mask:
-        return self.words(at).is_in(list(words)).fill_null(False).to_numpy()
-
-    def lemmas(self, at: Indices, pos: str) -> pl.Series:
-        given = pl.repeat(None, len(at), dtype=pl.String, eager=True)
-        if self.tokens.lemma is not None:
-            given = self.tokens.lemma.gather(at).str.to_lowercase()
-            if (given != "_").fill_null(False).all():
-                return given
-        words = pl.DataFrame(
-            {
-                "form": self.tokens.form.gather(at),
-                "inflected": ~np.isin(self.tag[at], (Tag.NOUN, Tag.BASE)),
-                "given": given.replace("_", None),
-            }
-        )
-        missing = words.filter(pl.col("given").is_null()).select("form", "inflected").unique()
-        found = [
-            morphology.lemma(form, pos, inflected=inflected)
-            if pos == "n" or morphology.may_be_verb(form, inflected=inflected)
-            else ""
-            for form, inflected in missing.iter_rows()
-        ]
-        missing = missing.with_columns(found=pl.Series(found, dtype=pl.String))
-        joined = words.join(missing, on=["form", "inflected"], how="left", maintain_order="left")
-        return joined.select(pl.coalesce("given", "found")).to_series()
+        return lower(self.tokens, at).is_in(list(words)).fill_null(False).to_numpy()
 
     def transitive(self, verbs: Indices) -> Mask:
-        return self.lemmas(verbs, "v").is_in(wordnet.transitive_verbs().implode()).to_numpy()
+        return (
+            lemmas(self.tokens, verbs, "v").is_in(wordnet.transitive_verbs().implode()).to_numpy()
+        )
 
     def _second_case(self) -> Indices:
         """The "of" of "out of", for the noun that it marks."""
@@ -178,7 +148,7 @@ def _antecedents(clauses: _Clauses) -> Indices:
     referent = np.arange(len(head))
     words = clauses.labelled(Dep.SUBJECT, Dep.PASSIVE_SUBJECT, Dep.OBJECT, Dep.OBLIQUE)
     words = words[np.isin(dep[head[words]], (Dep.RELATIVE_CLAUSE, Dep.NOUN_CLAUSE))]
-    words = words[(words < head[words]) & clauses.among(words, _RELATIVES)]
+    words = words[(words < head[words]) & clauses.among(words, RELATIVES)]
     referent[words] = head[head[words]]
     return referent
 
@@ -303,16 +273,15 @@ def _with_conjuncts(clauses: _Clauses, arguments: Indices) -> Indices:
     conjuncts = conjuncts[~clauses.is_verb[conjuncts] & (clauses.subject[conjuncts] < 0)]
     conjuncts = conjuncts[np.argsort(clauses.head[conjuncts], kind="stable")]
     sizes = np.bincount(clauses.head[conjuncts], minlength=len(clauses.head))
-    starts = np.cumsum(sizes) - sizes
+    ends = np.cumsum(sizes)
     found = [arguments]
     for _ in range(_CHAIN):
-        repeats = sizes[found[-1][:, 1]]
-        rows = np.repeat(found[-1], repeats, axis=0)
+        before = found[-1][:, 1]
+        row, conjunct = ranges(ends[before] - sizes[before], ends[before])
+        rows, before = found[-1][row], before[row]
         if not len(rows):
             break
-        nth = np.arange(len(rows)) - np.repeat(np.cumsum(repeats) - repeats, repeats)
-        before = rows[:, 1].copy()
-        rows[:, 1] = conjuncts[starts[before] + nth]
+        rows[:, 1] = conjuncts[conjunct]
         own = (rows[:, 3] >= 0) & (clauses.case[rows[:, 1]] >= 0)
         rows[own, 3], rows[own, 4] = clauses.case[rows[own, 1]], clauses.second_case[rows[own, 1]]
         # In "a man cutting bread and a woman", the woman does not cut.
@@ -320,46 +289,52 @@ def _with_conjuncts(clauses: _Clauses, arguments: Indices) -> Indices:
     return np.concatenate(found)
 
 
-def passives(tokens: Tokens) -> Mask:
-    """Which tokens are passive verbs."""
-    return _Clauses(tokens).passive
+@dataclass(frozen=True)
+class Links:
+    """Every verb's arguments of any kind, in the order of the verbs."""
+
+    verb: Indices
+    noun: Indices
+    slot: Indices
+    case: Indices
+    second_case: Indices
+    # The rest is for each token.
+    passive: Mask
+    particle: Indices
+    head: Indices  # as in UD, where a noun heads its preposition
+    is_case: Mask
+
+    def of(self, verbs: Indices) -> tuple[Indices, Indices]:
+        """For each link of these verbs: the verb's place in `verbs`, and the link's number."""
+        return ranges(np.searchsorted(self.verb, verbs), np.searchsorted(self.verb, verbs + 1))
 
 
-def keep_words(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Drop the copula, pronouns, and symbols, numbers and letters that a tagger took for words."""
-    verb, noun = pl.col("verb"), pl.col("noun")
-    return pairs.filter(
-        verb.str.contains(_WORD) & (verb.str.len_chars().is_between(2, MAX_WORD)),
-        noun.str.contains(_WORD)
-        & noun.str.len_chars().is_between(2, MAX_WORD)
-        & ~noun.is_in(_NOT_NOUNS),
-        (verb != "be") & ~verb.str.starts_with("be "),
-        (pl.col("preposition") == "") | pl.col("preposition").str.contains(_WORD),
-    )
-
-
-def extract(tokens: Tokens) -> pl.DataFrame:
-    """A row for each common noun in a slot of a verb: verb, slot, preposition, noun, token.
-
-    `token` is the verb's place in `tokens`.
-    """
+def link(tokens: Tokens) -> Links:
     clauses = _Clauses(tokens)
     rows = _with_conjuncts(clauses, _arguments(clauses))
-    noun_tags = clauses.tag[rows[:, 1]]
-    rows = rows[(noun_tags == Tag.NOUN) | (noun_tags == Tag.PLURAL)]
-    verb, noun, slot, case, second_case = np.ascontiguousarray(rows.T)
+    verb, noun, slot, case, second = np.ascontiguousarray(rows[rows[:, 0].argsort(kind="stable")].T)
     particles = clauses.labelled(Dep.PARTICLE)
     particle = clauses.child(particles[clauses.among(particles, PARTICLES)], first=True)
+    is_case = clauses.dep == Dep.CASE
+    return Links(verb, noun, slot, case, second, clauses.passive, particle, clauses.head, is_case)
 
-    def phrase(*words: pl.Series) -> pl.Expr:
-        return pl.concat_str(list(words), separator=" ", ignore_nulls=True)
 
-    return keep_words(
-        pl.select(
-            verb=phrase(clauses.lemmas(verb, "v"), clauses.words(particle[verb])),
-            slot=pl.Series(SLOTS).gather(slot),
-            preposition=phrase(clauses.words(case), clauses.words(second_case)),
-            noun=clauses.lemmas(noun, "n"),
-            token=pl.Series(verb),
-        )
-    )
+def verb_names(tokens: Tokens, links: Links, verbs: Indices) -> pl.Series:
+    return phrase(lemmas(tokens, verbs, "v"), lower(tokens, links.particle[verbs]))
+
+
+def extract(tokens: Tokens, links: Links) -> pl.DataFrame:
+    """A row for each common noun in a slot of a verb: verb, slot, preposition and noun, and their
+    places in `tokens`: the verb's `token` and the noun's `head`."""
+    tags = tokens.tag[links.noun]
+    rows = np.flatnonzero((tags == Tag.NOUN) | (tags == Tag.PLURAL))
+    verb, noun = links.verb[rows], links.noun[rows]
+    pairs = {
+        "verb": verb_names(tokens, links, verb),
+        "slot": pl.Series(SLOTS).gather(links.slot[rows]),
+        "preposition": phrase(
+            lower(tokens, links.case[rows]), lower(tokens, links.second_case[rows])
+        ),
+        "noun": lemmas(tokens, noun, "n"),
+    }
+    return keep_words(pl.DataFrame({**pairs, "token": verb, "head": noun}))

@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from framekg.errors import InputError
 from framekg.parsing.parsed import Parsed
-from framekg.parsing.slots import extract
-from framekg.parsing.tokens import Tokens, dep_code, tag_code
+from framekg.parsing.sentences import Sentences
+from framekg.parsing.tokens import Indices, Mask, Tokens, dep_code, tag_code
 from framekg.readers.shards import Shard
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
+
+_LONG_SENTENCE = 80  # tokens
 
 
 def to_tokens(docs: Sequence["Doc"]) -> Tokens:
@@ -44,22 +46,32 @@ def to_tokens(docs: Sequence["Doc"]) -> Tokens:
     )
 
 
-def extract_docs(docs: Sequence["Doc"], examples: bool) -> pl.DataFrame:
-    """The pairs with their `doc`; with `examples`, also the `sentence` and the verb's `offset`."""
-    pairs = extract(to_tokens(docs))
-    starts = np.cumsum([0, *map(len, docs)])
-    doc = np.searchsorted(starts, pairs["token"].to_numpy(), side="right") - 1
-    pairs = pairs.with_columns(doc=pl.Series(doc))
-    if not examples:
-        return pairs
-    verbs = [docs[at][int(token - starts[at])] for at, token in pairs["doc", "token"].iter_rows()]
-    return pairs.with_columns(
-        sentence=pl.Series([" ".join(verb.sent.text.split()) for verb in verbs], dtype=pl.String),
-        offset=pl.Series([verb.idx for verb in verbs], dtype=pl.Int64),
-    )
+def _openings(forms: pl.Series, by_parser: Mask, by_document: Mask) -> Mask:
+    """A parser also breaks sentences at random, so a break needs punctuation to bear it out."""
+    form = pl.col("form")
+    stop, closer = form.str.contains("[.!?…]$"), form.str.contains(r"""^["'”’)\]]*\s*$""")
+    ended = pl.when(~closer).then(stop).forward_fill().shift(1).fill_null(False)
+    surely = (form.shift(1) == ".") & form.str.contains(r"^\p{Lu}")
+    marks = forms.fill_null("").to_frame("form").select(ended=ended, surely=surely.fill_null(False))
+    opens = by_document | (by_parser & marks["ended"].to_numpy()) | marks["surely"].to_numpy()
+    sentence = np.cumsum(opens) - 1
+    unpunctuated = np.bincount(sentence)[sentence] > _LONG_SENTENCE
+    return np.asarray(opens | (by_parser & unpunctuated))
 
 
-def parse(shard: Shard, examples: bool) -> Parsed:
+def sentences_of(docs: Sequence["Doc"], tokens: Tokens, line: Indices) -> Sentences:
+    """`line` is each token's."""
+    spaced, starts = np.concatenate([doc.to_array(["SPACY", "SENT_START"]) for doc in docs]).T == 1
+    by_document = np.diff(document_numbers(docs), prepend=-1) > 0
+    return Sentences.of(tokens.form, spaced, _openings(tokens.form, starts, by_document), line)
+
+
+def document_numbers(docs: Sequence["Doc"]) -> Indices:
+    """For each token."""
+    return np.repeat(np.arange(len(docs)), [*map(len, docs)])
+
+
+def parse(shard: Shard, placed: bool) -> Parsed:
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 
@@ -79,5 +91,6 @@ def parse(shard: Shard, examples: bool) -> Parsed:
             )
     if not any(map(len, docs)):
         return Parsed()
-    pairs = extract_docs(docs, examples).with_columns(line=pl.col("doc") + 1)
-    return Parsed(len(docs), pairs)
+    tokens = to_tokens(docs)
+    sentences = sentences_of(docs, tokens, document_numbers(docs) + 1) if placed else None
+    return Parsed.of_tree(len(docs), tokens, sentences)

@@ -11,6 +11,16 @@ Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 
+def ranges(starts: Indices, ends: Indices) -> tuple[Indices, Indices]:
+    """Every number in these ranges, end to end, each after the place of its range.
+
+    >>> [one.tolist() for one in ranges(np.array([5, 0, 2]), np.array([7, 0, 3]))]
+    [[0, 0, 2], [5, 6, 2]]
+    """
+    owner = np.repeat(np.arange(len(starts)), ends - starts)
+    return owner, np.arange(len(owner)) + (ends - np.cumsum(ends - starts))[owner]
+
+
 class Tag(IntEnum):
     OTHER = 0
     NOUN = auto()

@@ -1,6 +1,8 @@
 """A block of CoNLL-U as token arrays and pairs."""
 
+import re
 from collections.abc import Callable
+from itertools import accumulate
 
 import numpy as np
 import polars as pl
@@ -8,8 +10,16 @@ from numpy.typing import NDArray
 
 from framekg.errors import InputError
 from framekg.parsing.parsed import Parsed
-from framekg.parsing.slots import extract
-from framekg.parsing.tokens import PENN_TAGS, UNIVERSAL_TAGS, Mask, Tokens, dep_code, tag_code
+from framekg.parsing.sentences import Sentences
+from framekg.parsing.tokens import (
+    PENN_TAGS,
+    UNIVERSAL_TAGS,
+    Indices,
+    Mask,
+    Tokens,
+    dep_code,
+    tag_code,
+)
 from framekg.readers.shards import Shard
 
 _COLUMNS = "id form lemma upos xpos feats head deprel deps misc".split()
@@ -92,16 +102,34 @@ def read(block: bytes, file: str, first_line: int = 1) -> tuple[Tokens, pl.DataF
     return tokens, rows.select("line", sentence=pl.Series(sentence))
 
 
-def parse(shard: Shard, examples: bool) -> Parsed:
+def _spacing(block: bytes, first_line: int, forms: pl.Series, lines: Indices, opens: Mask) -> Mask:
+    """Whether a space follows each token. A `# text` comment tells, if it spells the tokens."""
+    comments = {
+        number: found[1].split()
+        for number, line in enumerate(block.decode(errors="replace").split("\n"), first_line)
+        if (found := re.match(r"#\s*text\s*=(.*)", line))
+    }
+    spaced, words = np.ones(len(forms), bool), forms.str.replace_all(r"\s", "").to_list()
+    bounds = [*np.flatnonzero(opens), len(forms)]
+    for sentence, comment in zip(
+        np.searchsorted(lines[opens], list(comments)), comments.values(), strict=True
+    ):
+        own = slice(*bounds[sentence : sentence + 2])
+        if sentence + 1 < len(bounds) and "".join(words[own]) == "".join(comment):
+            breaks = set(accumulate(map(len, comment)))
+            spaced[own] = [end in breaks for end in accumulate(map(len, words[own]))]
+    return spaced
+
+
+def parse(shard: Shard, placed: bool) -> Parsed:
     (block,) = shard.records
     assert isinstance(block, bytes)
     tokens, places = read(block, shard.file, shard.lines[0])
     if places.is_empty():
         return Parsed()
-    pairs = extract(tokens)
-    if examples:
-        sentences = places.with_columns(form=tokens.form).select(
-            "line", sentence=pl.col("form").str.join(" ").over("sentence")
-        )
-        pairs = pairs.hstack(sentences[pairs["token"]])
-    return Parsed(places["sentence"][-1] + 1, pairs)
+    sentences = None
+    if placed:
+        lines, opens = places["line"].to_numpy(), places["sentence"].is_first_distinct().to_numpy()
+        spaced = _spacing(block, shard.lines[0], tokens.form, lines, opens)
+        sentences = Sentences.of(tokens.form, spaced, opens, lines)
+    return Parsed.of_tree(places["sentence"][-1] + 1, tokens, sentences)

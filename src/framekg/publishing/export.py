@@ -186,7 +186,7 @@ def export(
             _flat(tables).write_parquet(output)
         elif ending in (".csv", ".tsv"):
             output.writelines(
-                map(str.encode, as_text(_flat(tables), "," if ending == ".csv" else "\t"))
+                map(str.encode, as_text([_flat(tables)], "," if ending == ".csv" else "\t"))
             )
         else:
             import networkx as nx

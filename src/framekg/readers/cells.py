@@ -14,8 +14,11 @@ def tidy_word(column: str) -> pl.Expr:
     return text.str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
 
 
-def one_of(column: str, allowed: Sequence[str]) -> dict[tuple[str, str], pl.Expr]:
-    return {(column, f"one of {', '.join(allowed)}"): pl.col(column).is_in(allowed)}
+def one_of(
+    column: str, allowed: Sequence[str], *, or_empty: pl.Expr | bool = False
+) -> dict[tuple[str, str], pl.Expr]:
+    holds = pl.col(column).is_in(allowed) | ((pl.col(column) == "") & or_empty)
+    return {(column, f"one of {', '.join(allowed)}"): holds}
 
 
 def require(rows: pl.DataFrame, where: str, rules: Mapping[tuple[str, str], pl.Expr]) -> None:

@@ -17,8 +17,17 @@ def recognise(source: Source) -> bool:
     )
 
 
-def shards(source: Source, modality: str) -> Iterator[Shard]:
+def shards(source: Source, modality: str, *, small: bool) -> Iterator[Shard]:
     plain.require_english(source, " ".join(re.findall(r"^\d+\t([^\t\n]+)", source.head, re.M)))
     # Cutting before a first word also suits files whose blank lines hold spaces, or are missing.
-    for line, block in source.blocks(SHARD_BYTES, b"1\t"):
-        yield Shard("conllu", modality, source.name, [block], [line])
+    held = b""
+    for line, block in source.blocks(SHARD_BYTES // (1 + 31 * small), b"1\t"):
+        # A sentence's comments stand before its first word, and must go with it.
+        cut = len(block)
+        while cut and block.startswith(b"#", start := block.rfind(b"\n", 0, cut - 1) + 1):
+            cut = start
+        if cut:
+            yield Shard(
+                "conllu", modality, source.name, [held + block[:cut]], [line - held.count(b"\n")]
+            )
+        held = (b"" if cut else held) + block[cut:]

@@ -28,10 +28,23 @@ class Reader:
     """Opens the files of one run, which share what was skipped and which uploads were seen."""
 
     column: str | None = None
+    labelled: bool = False  # labelling is slow, so it gets smaller shards
+    sentences_only: bool = False
     skipped: Counter[str] = field(default_factory=Counter)
     uploads: pictures.Uploads = field(default_factory=pictures.Uploads)
 
     def open(self, source: Source, role: Role) -> Opened:
+        name, items = self._open(source, role)
+        if self.sentences_only and name.startswith(("counts", "tags", "YFCC100M", "RASP XML")):
+            raise NotACorpusError(source.name, f"without sentences ({name})", "Give it to `count`.")
+        return name, items
+
+    def _text(
+        self, source: Source, records: Iterable[plain.Record], modality: str
+    ) -> Iterator[Shard]:
+        return plain.shards(source, records, modality, small=self.labelled)
+
+    def _open(self, source: Source, role: Role) -> Opened:
         modality = "text" if role == "input" else "visual"
         magic = source.start(4)
         if magic and (source.ending == ".spacy" or magic[:2] == b"x\x9c"):
@@ -55,19 +68,19 @@ class Reader:
             return self._table(table, role)
         if role == "captions":
             captions = ((n, line) for n, line in enumerate(source.lines(), 1) if line.strip())
-            return "captions", plain.shards(source, ((n, c.strip()) for n, c in captions), modality)
-        return "text", plain.shards(source, plain.paragraphs(source), modality)
+            return "captions", self._text(source, ((n, c.strip()) for n, c in captions), modality)
+        return "text", self._text(source, plain.paragraphs(source), modality)
 
     def _annotated(self, source: Source, modality: str) -> Opened | None:
         if re.match(r"\s*<(\?xml|!DOCTYPE|!--|bncDoc|rasp|html|TEI)", source.head, re.IGNORECASE):
             if "<rasp" in source.head:
                 return "RASP XML", rasp.shards(source, modality, xml=True)
             if "<bncDoc" in source.head:
-                return "BNC XML", plain.shards(source, markup.bnc_sentences(source), modality)
+                return "BNC XML", self._text(source, markup.bnc_sentences(source), modality)
             advice = "Of XML, framekg reads the BNC's and RASP's. Save the text as plain text."
             raise NotACorpusError(source.name, "markup of an unknown kind", advice)
         if conllu.recognise(source):
-            return "CoNLL-U", conllu.shards(source, modality)
+            return "CoNLL-U", conllu.shards(source, modality, small=self.labelled)
         if rasp.recognise(source):
             return "RASP", rasp.shards(source, modality, xml=False)
         return None
@@ -88,7 +101,7 @@ class Reader:
         visual = role == "captions" or _holds_captions(table, column)
         name = f"{'captions' if visual else 'text'}, {table.format}, column {table.columns[column]}"
         texts = self._texts(table, column)
-        return name, plain.shards(table.source, texts, "visual" if visual else "text")
+        return name, self._text(table.source, texts, "visual" if visual else "text")
 
     def _chosen(self, table: Table) -> int:
         numbers = [str(number + 1) for number in range(len(table.columns))]

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 
+from framekg.errors import InputError
 from framekg.lexicon.packaged import scan
 from framekg.readers.shards import Shard
 from framekg.readers.sources import MAX_RECORD, NotACorpusError, Source
@@ -119,24 +120,45 @@ def require_english(source: Source, sample: str) -> None:
         raise NotACorpusError(source.name, "not English", "framekg reads English text only.")
 
 
-def shards(source: Source, records: Iterable[Record], modality: str) -> Iterator[Shard]:
+def _groups(records: Iterable[Record], characters: int) -> Iterator[tuple[list[str], list[int]]]:
     """Cut by the amount of distinct text, since a repeated caption is parsed only once."""
+    texts, lines, seen, size = list[str](), list[int](), set[str](), 0
+    for start, record in records:
+        for line, text in pieces(start, record, SHARD_CHARACTERS):
+            texts.append(text)
+            lines.append(line)
+            size += len(text) if text not in seen else 0
+            seen.add(text)
+            if size >= characters or len(texts) >= _SHARD_RECORDS:
+                yield texts, lines
+                texts, lines, seen, size = [], [], set(), 0
+    if texts:
+        yield texts, lines
 
-    def groups() -> Iterator[tuple[list[str], list[int]]]:
-        texts, lines, seen, size = list[str](), list[int](), set[str](), 0
-        for start, record in records:
-            for line, text in pieces(start, _tidy(record), SHARD_CHARACTERS):
-                texts.append(text)
-                lines.append(line)
-                size += len(text) if text not in seen else 0
-                seen.add(text)
-                if size >= SHARD_CHARACTERS or len(texts) >= _SHARD_RECORDS:
-                    yield texts, lines
-                    texts, lines, seen, size = [], [], set(), 0
-        if texts:
-            yield texts, lines
 
-    for number, (texts, lines) in enumerate(groups()):
+def shards(
+    source: Source, records: Iterable[Record], modality: str, *, small: bool
+) -> Iterator[Shard]:
+    tidied = ((line, _tidy(record)) for line, record in records)
+    for number, (texts, lines) in enumerate(_groups(tidied, SHARD_CHARACTERS // (1 + small))):
         if number == 0:
             require_english(source, " ".join(texts[:: max(1, sum(map(len, texts)) // 50_000)]))
         yield Shard("text", modality, source.name, texts, lines)
+
+
+def given(texts: Iterable[str]) -> Iterator[Shard]:
+    """Strings from Python, as they stand but for their white space."""
+
+    def records() -> Iterator[Record]:
+        for number, text in enumerate(texts, 1):
+            if not isinstance(text, str) or len(text) > MAX_RECORD:
+                raise InputError(
+                    f"Text {number} is not a string of up to {MAX_RECORD:,} characters. "
+                    "Mend or remove it."
+                )
+            yield number, " ".join(text.encode(errors="replace").decode().split())
+
+    return (
+        Shard("text", "text", "texts", *group)
+        for group in _groups(records(), SHARD_CHARACTERS // 2)
+    )

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import Literal
 
 from framekg.readers import markup
 from framekg.readers.shards import Shard
 from framekg.readers.sources import MAX_RECORD, Source
 
-_SENTENCES_A_SHARD = 5_000
+_SENTENCES_A_SHARD = 1_000
 HEADER = re.compile(r"\((.*)\) +-?\d+ +;.*")
 
 
@@ -55,5 +56,6 @@ def _xml_sentences(source: Source) -> Iterator[tuple[int, str]]:
 
 def shards(source: Source, modality: str, *, xml: bool) -> Iterator[Shard]:
     sentences = _xml_sentences(source) if xml else _text_sentences(source)
+    kind: Literal["rasp", "rasp-xml"] = "rasp-xml" if xml else "rasp"  # XML has only lemmas
     while batch := list(islice(sentences, _SENTENCES_A_SHARD)):
-        yield Shard("rasp", modality, source.name, [s for _, s in batch], [n for n, _ in batch])
+        yield Shard(kind, modality, source.name, [s for _, s in batch], [n for n, _ in batch])

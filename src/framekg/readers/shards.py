@@ -6,7 +6,7 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Shard:
-    kind: Literal["text", "conllu", "rasp", "docbin", "tags"]
+    kind: Literal["text", "conllu", "rasp", "rasp-xml", "docbin", "tags"]
     modality: str
     file: str
     records: list[str] | list[bytes]

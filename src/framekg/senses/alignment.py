@@ -5,7 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from framekg.induction.induce import Induced
-from framekg.labelling.aligner import Aligner
+from framekg.labelling.pair_model import Aligner
 from framekg.senses import naming, new_verbs, synsets
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from framekg.labelling import pair_features, pair_network
-from framekg.labelling.aligner import Aligner
+from framekg.labelling.pair_model import Aligner
 from framekg.labelling.pair_network import Described
 from framekg.labelling.pair_roles import RoleModel
 from framekg.lexicon.framenet import element_ranges

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
-from framekg.labelling.aligner import Aligner
+from framekg.labelling.pair_model import Aligner
 from framekg.lexicon import framenet, morphology
 from framekg.numerics import Floats, matrix, softmax
 from framekg.senses.naming import Namers, rows_by

@@ -37,7 +37,7 @@ class Engine:
             if (worker := self._idle.pop()).returncode is None:
                 return worker
             self._all.discard(worker)
-        command = (sys.executable, "-P", "-m", "framekg.server.worker")
+        command = (sys.executable, "-P", "-m", "framekg.server.query_process")
         worker = await asyncio.create_subprocess_exec(
             *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=1 << 24
         )

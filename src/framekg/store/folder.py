@@ -10,7 +10,7 @@ from framekg.errors import BuildError, OutputError
 from framekg.files import sha256, staging
 from framekg.schema import BUILD_TABLES
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, TURTLE, ALIGNER = "manifest.json", "frames.ttl", "aligner"
 Manifest = dict[str, Any]
 

@@ -80,7 +80,14 @@ class Graph:
             return self._rdf_tables[name].lazy()
         if name == "examples" and not self.has_table(name):
             raise InputError(f"{self.path} has no example sentences. Build it with --examples.")
-        return pl.scan_parquet(self.stored(f"{name}.parquet"))
+        rows = pl.scan_parquet(self.stored(f"{name}.parquet"))
+        return schema.with_labels(rows) if name == "counts" else rows  # format 1 had none
+
+    def pairs(self) -> "pl.LazyFrame":
+        """The counts of bare verb–noun pairs, each with its `cluster`."""
+        if self.require_build("counts").get("labelled"):
+            return schema.bare_pairs(self.scan("counts"), "cluster")
+        return self.scan("counts").select(*schema.PAIRS, "cluster")
 
     def table(self, name: str) -> "pl.DataFrame":
         """One of the tables that docs/formats.md describes, such as "associations"."""

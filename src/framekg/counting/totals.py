@@ -9,14 +9,27 @@ from framekg import schema
 from framekg.errors import InputError
 from framekg.files import PathLike, replacing
 from framekg.resources import DATA
-from framekg.spreadsheet import write_table
+from framekg.spreadsheet import write_tables
 
+KEYS = [*schema.PAIR_KEYS, *schema.LABEL_KEYS]
 ENGLISH = DATA / "english.parquet"
 
 
 def add_up(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    parts = [schema.empty(schema.COUNTS), *(schema.conformed(one, schema.COUNTS) for one in tables)]
-    return pl.concat(parts).group_by(schema.PAIR_KEYS).agg(pl.col("count").sum())
+    """The columns of labels are left out until a table has them, which spares bare pairs time."""
+    parts = [schema.empty(schema.PAIRS), *tables]
+    if not any("frame" in part.columns for part in parts):
+        rows = pl.concat(schema.conformed(part, schema.PAIRS) for part in parts)
+        return rows.group_by(schema.PAIR_KEYS).agg(pl.col("count").sum())
+    rows = pl.concat(schema.conformed(schema.with_labels(part), schema.COUNTS) for part in parts)
+    # Rounding gives the same sum in any order.
+    summed = rows.group_by(KEYS).agg(pl.col("count").sum(), pl.col("expected").sum().round(2))
+    return schema.conformed(summed, schema.COUNTS)
+
+
+def finished(added: pl.DataFrame) -> pl.DataFrame:
+    """In order, and with every column."""
+    return schema.with_labels(added.sort(key for key in KEYS if key in added.columns))
 
 
 def english() -> pl.LazyFrame:
@@ -38,7 +51,7 @@ def write(counts: pl.DataFrame, path: PathLike, *, level: int = 3) -> None:
     """Write Parquet, CSV or TSV, by the file's ending."""
     check_target(path)
     if Path(path).suffix.lower() != ".parquet":
-        write_table(counts, Path(path))
+        write_tables([counts], Path(path))
         return
     with replacing(path) as part:
         counts.write_parquet(

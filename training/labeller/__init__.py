@@ -1,0 +1,1 @@
+"""The sentence labeller, from annotations to ONNX files."""
