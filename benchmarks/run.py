@@ -9,6 +9,7 @@ Everything takes about 25 minutes on two cores.
 import argparse
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -150,6 +151,18 @@ def ratios(work, baseline):
     )
 
 
+def small_files(work, _):
+    lines = (work / "text.txt").read_text("utf-8").splitlines(keepends=True)[::5]
+    (folder := work / "files").mkdir(exist_ok=True)
+    parts = ["".join(part) for part in np.array_split(np.array(lines, object), 3000)]
+    for number, part in enumerate(parts):
+        (folder / f"{number:04}.txt").write_text(part, "utf-8")
+    (work / "whole.txt").write_text("".join(parts), "utf-8")
+    many, one = (count(work, work / name).seconds for name in ("files", "whole.txt"))
+    head("Bare pairs", "3,000 files, s", "One file, s", "Ratio")
+    row(f"{len(''.join(parts).split()):,} words", many, one, f"{many / one:.2f}×")
+
+
 def labelling(work, baseline):
     """On a fifth of the text. Start-up, the time for 100 words, is taken off both sides."""
     texts = {"start": (work / "tiny.txt").read_text("utf-8")}
@@ -270,7 +283,8 @@ def sizes(work, _):
 
 def tenfold(work, _):
     head("Ten times the usual", "Seconds", "MB")
-    row("Corpus: the pairs of the text ten times", *count(work, *[work / "text.txt"] * 10)[:2])
+    copies = [shutil.copy(work / "text.txt", work / f"copy-{number}.txt") for number in range(10)]
+    row("Corpus: the pairs of the text ten times", *count(work, *copies)[:2])
     paper = ["--method", "paper", "--nouns", 20_000]
     measure("Nouns: 20,000, paper method", "build", *paper, "-o", work / "built")
 
@@ -327,7 +341,8 @@ def load(work, _):
 
 if __name__ == "__main__":
     parts = {
-        part.__name__: part for part in (labelling, ratios, commands, sizes, tenfold, triples, load)
+        part.__name__: part
+        for part in (labelling, small_files, ratios, commands, sizes, tenfold, triples, load)
     }
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("data", type=Path)

@@ -15,7 +15,8 @@ elements           frame, element, order, core_type, semantic_type, in_framester
 frame_relations    relation, parent, child
 element_relations  relation, parent, parent_element, child, child_element
 semantic_types     type, parent
-units              lemma, pos, frame, id, lexemes, framester_name, annotated, in_running_text
+units              lemma, pos, frame, id, lexemes, framester_name, annotated, in_running_text,
+                   spelt (the lemma in FrameNet's own spelling)
 fillers            verb, frame, element, slot, preposition, noun, kind, count
 """
 
@@ -29,6 +30,7 @@ import polars as pl
 from framenet_fillers import annotations, fillers
 
 from framekg.lexicon.annotations import NS
+from framekg.lexicon.spelling import usual
 from framekg.lexicon.wordnet import ancestors
 from framekg.resources import DATA
 
@@ -218,12 +220,15 @@ def framenet_tables(root, parser):
     ]
     write("semantic_types", sorted(types), "type parent")
 
-    verbs = {number: (unit[0], unit[2]) for number, unit in units.items() if unit[1] == "v"}
+    verbs = {number: (usual(unit[0]), unit[2]) for number, unit in units.items() if unit[1] == "v"}
     annotated = annotations(folder, verbs)
     total = Counter(one.unit for one, _, _ in annotated)
     running = Counter(one.unit for one, _, in_running_text in annotated if in_running_text)
     rows = sorted((*unit, total[number], running[number]) for number, unit in units.items())
-    write("units", rows, "lemma pos frame id lexemes framester_name annotated in_running_text")
+    rows = [(usual(row[0]), *row[1:], row[0]) for row in rows]
+    write(
+        "units", rows, "lemma pos frame id lexemes framester_name annotated in_running_text spelt"
+    )
     core = {(row[0], row[1]): row[3].startswith("Core") for row in elements}
     counted = Counter(fillers(annotated, verbs, core, parser))
     rows = sorted((*filler, count) for filler, count in counted.items())

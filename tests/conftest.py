@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "framekg"]
 # Words that break careless Turtle, SPARQL, HTML, CSV or spreadsheets.
 ODD_WORDS = [
-    *("null", "nan", "true", "na", "=1+1", "@home", "o'clock", "café", "a_b", "a b", "..", "a/b"),
+    *("null", "nan", "true", "na", "=1+1", "@home", "o'clock", "ßø", "a_b", "a b", "..", "a/b"),
     *('say "hi"', "back\\slash", "<img src=x onerror=alert(1)>", "} drop all #", "100%", "日本"),
 ]
 

@@ -91,3 +91,8 @@ def test_scores_follow_plausibility(english):
 def test_similar_verbs_and_communities(english):
     assert "purchase" in framekg.similar(english, "buy", limit=3)["verb"]
     assert "purchase" in framekg.communities(english, verb="buy")["verbs"].item()
+
+
+def test_a_word_has_one_spelling_and_a_slip_is_no_verb(english):
+    verbs = set(english.table("verbs")["verb"])
+    assert verbs & {"realise", "realize", "sauté", "saute", "recieve"} == {"realize", "saute"}

@@ -17,6 +17,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from framekg.induction import space
 from framekg.lexicon import framenet, morphology, vectors, wordnet
 from framekg.lexicon.packaged import table
+from framekg.lexicon.spelling import respelt
 from framekg.numerics import Floats, matrix, positions, unit_rows
 
 CANDIDATES, KEPT = 40, 3
@@ -34,6 +35,8 @@ class _Signals:
                 framenet.verb_frames(held_out)["verb"],
             ]
         )
+        listed = listed.filter(respelt(listed) == listed)
+        totals = totals.filter(respelt(totals["verb"]) == totals["verb"])
         verbs = totals.join(listed.unique().to_frame("verb"), on="verb", how="full", coalesce=True)
         verbs = verbs.fill_null(0).sort("count", "verb", descending=[True, False])
         self.verbs, self.frequency = verbs["verb"], verbs["count"].to_numpy()

@@ -23,6 +23,7 @@ from framekg.files import PathLike, sha256
 from framekg.induction import evidence, induce
 from framekg.induction.induce import Induced, Settings
 from framekg.labelling import pair_model
+from framekg.lexicon import spelling
 from framekg.progress import Progress, silent
 from framekg.rdf import writing
 from framekg.rdf.iris import DEFAULT_BASE
@@ -175,9 +176,9 @@ def build(
             "The packaged English counts hold no sentences. Give a corpus for --examples."
         )
 
-    table = schema.bare_pairs(found.table) if found else totals.english().collect()
+    table = schema.bare_pairs(found.table) if found else totals.respelt_english()
     listed = [hold_out_verbs] if isinstance(hold_out_verbs, str) else hold_out_verbs
-    held_out = sorted({verb.lower() for verb in listed})
+    held_out = sorted({spelling.usual(verb.lower()) for verb in listed})
     aligner = pair_model.without(held_out)
     # One BLAS thread adds up in one order, so the bytes do not depend on the number of cores.
     with threadpool_limits(1):

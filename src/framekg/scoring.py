@@ -10,11 +10,11 @@ from framekg.errors import InputError
 from framekg.files import PathLike
 from framekg.induction import evidence, plausibility
 from framekg.labelling import pair_model
-from framekg.lexicon import morphology, wordnet
+from framekg.lexicon import morphology, spelling, wordnet
 from framekg.lexicon.packaged import table
 from framekg.readers import cells
 from framekg.readers.counted import frame_name
-from framekg.readers.tables import read_columns
+from framekg.readers.formats import read_columns
 from framekg.schema import SLOTS, Tables
 from framekg.senses import naming
 from framekg.store import folder
@@ -24,10 +24,18 @@ REQUIRED = ("verb", "slot", "noun")
 RESULTS = ("score", "frame", "frame_element", "confidence")
 
 
+def _lemma(word: str, pos: str, known: pl.Series) -> str:
+    return (
+        usual
+        if (usual := spelling.usual(word)) != word and usual in known
+        else morphology.lemma(word, pos)
+    )
+
+
 def _lemmas(words: pl.Series, known: pl.Series, pos: str) -> pl.Series:
-    """Inflected words are looked up by their lemma, unless the build has them as they are."""
+    """A word is looked up by its lemma and usual spelling, unless the build has it as it is."""
     others = words.filter(~words.is_in(known.implode())).unique()
-    return words.replace({word: morphology.lemma(word, pos) for word in others} or {"": ""})
+    return words.replace({word: _lemma(word, pos, known) for word in others} or {"": ""})
 
 
 def checked(pairs: pl.DataFrame, where: str) -> pl.DataFrame:

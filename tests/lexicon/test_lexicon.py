@@ -17,7 +17,7 @@ from framekg.lexicon.packaged import table
             "n",
             "men:man mice:mouse leaves:leaf boxes:box species:species people:people glasses:glasses",
         ),
-        ("n", "kinases:kinase cafés:café subgenres:subgenre"),
+        ("n", "kinases:kinase cafés:cafe subgenres:subgenre"),
     ],
 )
 def test_inflected_forms_give_their_lemmas(pos, forms):

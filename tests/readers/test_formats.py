@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+import shutil
 import textwrap
 import zipfile
 
@@ -22,7 +23,7 @@ EXPECTED = dict.fromkeys(
     [
         ("cut", "subject", "cook"),
         ("cut", "object", "bread"),
-        ("cut", "in", "café"),
+        ("cut", "in", "cafe"),
         ("eat", "subject", "boy"),
         ("eat", "object", "apple"),
     ],
@@ -184,7 +185,9 @@ def test_any_word_survives_a_counts_file_and_files_add_up(ending, odd, tmp_path)
     counts = framekg.Counts.of_table(odd.table("counts"))
     counts.write(path := tmp_path / f"counts.{ending}")
     assert set(counts.table["noun"]) == set(ODD_WORDS)
-    assert framekg.count([path, path]).table.equals(counts.table.with_columns(pl.col("count") * 2))
+    assert framekg.count([path, shutil.copy(path, tmp_path / f"copy.{ending}")]).table.equals(
+        counts.table.with_columns(pl.col("count") * 2)
+    )
     if ending == "csv":
         assert ",'=1+1," in path.read_text("utf-8")
         assert ",=" not in path.read_text("utf-8")
@@ -210,12 +213,12 @@ BAD = {
         * 3,
         "not English",
     ),
-    "no-verbs.txt": ("Yes. No. Perhaps.", "No verb with a noun"),
+    "no-verbs.txt": ("Yes. No. Perhaps.", "No verb was found"),
     "cut.txt.gz": (gzip.compress(TEXT.encode() * 99)[:-20], "cannot be read"),
     "cut.parquet": (b"PAR1" + bytes(40), "damaged"),
     "cut.zip": (b"PK\x03\x04" + bytes(40), "cannot be read"),
     "cut.spacy": (b"x\x9c" + bytes(40), "not a whole spaCy DocBin"),
-    "columns.conllu": (CONLLU + "1\tboy\tboy\n", "line 11: expected ten"),
+    "columns.conllu": (CONLLU + "1\tboy\tboy\n", "line 11: expected more"),
     "spaces.conllu": (CONLLU.replace("\t", " "), "line 2: expected a token"),
     "head.conllu": (CONLLU.replace("\t5\tobj", "\t9\tobj"), "line 9: HEAD is not a token"),
     "unparsed.conllu": (CONLLU.replace("\t2\tdet", "\t_\t_"), "line 2: HEAD is not a number"),
@@ -234,7 +237,7 @@ BAD = {
     "no-count.csv": ("verb,slot,noun\neat,object,fig\n", "no column named count"),
     "broken.xml": ("<bncDoc>\n<s></bncDoc>", "line 2: broken XML"),
     "entities.xml": (LAUGHS, "entities, which are never expanded"),
-    "deep.xml": ("<bncDoc>" + "<a>" * 999, "nested over 200"),
+    "deep.xml": ("<bncDoc>" + "<a>" * 999, "line 1: broken XML"),
     "long.txt.gz": (gzip.compress(b"a" * (sources.MAX_RECORD + 9)), "line 1: a record is over"),
 }
 

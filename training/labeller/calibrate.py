@@ -24,6 +24,7 @@ from framekg.labelling import frame_choice, labeller, pair_model, runtime
 from framekg.labelling.inputs import FOLDER
 from framekg.lexicon import wordnet
 from framekg.lexicon.packaged import table
+from framekg.lexicon.spelling import usual
 from framekg.numerics import positions
 from framekg.parsing import slots
 from training.labeller import examples
@@ -44,7 +45,7 @@ LEAST_ARGUMENT = 0.3  # F1 is level from here to 0.45, and this end misses the f
 def verb_table(data, senses, hidden=()):
     """As `frame_choice.lexicon` describes it. Annotations are counted in the training data only."""
     seen = Counter(
-        (use.lemma, *use.frames, one.source)
+        (usual(use.lemma), *use.frames, one.source)
         for one in data.examples
         for use in one.uses
         if use.is_verb and one.source in ("example", "text")

@@ -28,7 +28,16 @@ Captions = Annotated[
 Tags = Annotated[
     list[str] | None, Option(metavar="PATH", help="Picture or video tags. Repeatable.")
 ]
-Column = Annotated[str | None, Option(help="The name or number of a table's text or tag column.")]
+Column = Annotated[
+    str | None, Option(help="The text or tag column: a name, a number or a dotted path.")
+]
+InputFormat = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Read every input so: text, csv, html, conll and so on."),
+]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="The inputs' encoding, such as cp1250.")
+]
 Parser = Annotated[
     str | None,
     Option(metavar="NAME_OR_FOLDER", help="A spaCy pipeline, instead of the packaged one."),
@@ -118,6 +127,8 @@ def build(
     ] = None,
     pairs_only: PairsOnly = False,
     column: Column = None,
+    input_format: InputFormat = None,
+    encoding: Encoding = None,
     parser: Parser = None,
     jobs: Jobs = None,
     no_cache: NoCache = False,
@@ -127,7 +138,7 @@ def build(
 
     Example: framekg build my-text.txt --captions my-captions.tsv -o exports/mine
     """
-    from framekg.readers.tables import read_words
+    from framekg.readers.formats import read_words
 
     with progress() as report:
         graph = framekg.build(
@@ -148,6 +159,8 @@ def build(
             examples=examples,
             pairs_only=pairs_only,
             column=column,
+            input_format=input_format,
+            encoding=encoding,
             parser=parser,
             jobs=jobs,
             cache=not no_cache,
@@ -179,6 +192,8 @@ def count(
     tags: Tags = None,
     pairs_only: PairsOnly = False,
     column: Column = None,
+    input_format: InputFormat = None,
+    encoding: Encoding = None,
     parser: Parser = None,
     jobs: Jobs = None,
     no_cache: NoCache = False,
@@ -198,6 +213,8 @@ def count(
             tags=tags or (),
             pairs_only=pairs_only,
             column=column,
+            input_format=input_format,
+            encoding=encoding,
             parser=parser,
             jobs=jobs,
             cache=not no_cache,
@@ -216,6 +233,8 @@ def label(
     ] = None,
     form: Format = "table",
     column: Column = None,
+    input_format: InputFormat = None,
+    encoding: Encoding = None,
     parser: Parser = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -229,6 +248,8 @@ def label(
             inputs or (),
             captions=captions or (),
             column=column,
+            input_format=input_format,
+            encoding=encoding,
             parser=parser,
             jobs=jobs,
             scheduler=scheduler,

@@ -16,7 +16,7 @@ from framekg.counting.tallies import Recipe, Tally
 from framekg.errors import OutputError
 from framekg.files import replacing, sha256
 from framekg.parsing.parser import PACKAGED
-from framekg.readers.shards import Shard
+from framekg.readers.shards import PART, Shard
 from framekg.resources import DATA, PACKAGE, cache_folder
 
 _RULES = [
@@ -54,8 +54,10 @@ class ShardCache:
             self._pipeline if shard.kind == "text" else "",
             self._labeller if self._recipe.labels(shard) else "",
         )
-        lines = shard.lines if self._recipe.examples else None
-        digest = hashlib.sha256(repr((made_by, shard.kind, shard.modality, lines)).encode())
+        lines = shard.lines if self._recipe.examples else [line // PART for line in shard.lines]
+        digest = hashlib.sha256(
+            repr((made_by, shard.kind, shard.modality, shard.columns, lines)).encode()
+        )
         for record in shard.records:
             content = record if isinstance(record, bytes) else record.encode()
             digest.update(b"%d:" % len(content))
@@ -72,11 +74,11 @@ class ShardCache:
         if hashlib.sha256(content).digest() != digest:
             return None
         rows = pl.read_parquet(content)
-        records, skipped = json.loads(pl.read_parquet_metadata(content)["tally"])
+        amounts, skipped = json.loads(pl.read_parquet_metadata(content)["tally"])
         counted = pl.col("count").is_not_null()
         return Tally(
             rows.filter(counted).drop("sentence", "line"),
-            records,
+            amounts,
             Counter(skipped),
             rows.filter(~counted).select(list(schema.PAIR_EXAMPLES)),
         )
@@ -86,7 +88,7 @@ class ShardCache:
         pl.concat([tally.counts, tally.examples], how="diagonal").write_parquet(
             content,
             compression="lz4",
-            metadata={"tally": json.dumps([tally.records, tally.skipped])},
+            metadata={"tally": json.dumps([tally.amounts, tally.skipped])},
         )
         # A full cache costs a later run some time, and must not end this one.
         with suppress(OutputError), replacing(path) as part:

@@ -1,7 +1,6 @@
 """`label`: every use of a verb in a corpus, a shard at a time."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,8 @@ from framekg.errors import InputError
 from framekg.files import PathLike, replacing
 from framekg.progress import Progress, silent
 from framekg.readers import plain
-from framekg.readers.formats import Reader, Role
+from framekg.readers.dispatch import Reader, Role
+from framekg.readers.gathering import Gatherer
 from framekg.readers.shards import Shard
 from framekg.spreadsheet import write_tables
 
@@ -33,6 +33,8 @@ class Labelling(Account):
         captions: Paths = (),
         texts: str | Iterable[str] | None = None,
         column: str | None = None,
+        input_format: str | None = None,
+        encoding: str | None = None,
         parser: PathLike | None = None,
         jobs: int | None = None,
         scheduler: str | None = None,
@@ -46,31 +48,33 @@ class Labelling(Account):
         if texts is None and not any(self._paths.values()):
             raise InputError("There is nothing to label. Give a file, a folder, - or --captions.")
         self._texts = [texts] if isinstance(texts, str) else () if texts is None else texts
-        self._column, self._progress = column, progress or silent
+        self._reading, self._encoding, self._progress = (
+            (column, input_format),
+            encoding,
+            progress or silent,
+        )
         self._workers = jobs, scheduler, intake.recipe_of(parser)
 
-    def _work(self, stack: ExitStack) -> Iterator[tuple[Shard, tuple[FileRead | None, float]]]:
-        sources = intake.sources_of(self._paths, stack, self)
+    def _work(self, gatherer: Gatherer) -> Iterator[tuple[Shard, tuple[list[FileRead], float]]]:
+        sources = intake.sources_of(self._paths, gatherer)
         for shard in plain.given(self._texts):
             done = shard.lines[-1] / len(self._texts) if isinstance(self._texts, list) else 0
-            yield shard, (None, done)
-        reader = Reader(self._column, labelled=True, sentences_only=True)
-        for item, file, share in intake.items(sources, reader, self):
+            yield shard, ([], done)
+        reader = Reader(*self._reading, labelled=True, sentences_only=True)
+        for item, files, share in intake.items(sources, reader, self):
             assert isinstance(item, Shard)
-            yield item, (file, share)
+            yield item, (files, share)
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         Account.__init__(self)
-        with ExitStack() as stack, Workers(*self._workers) as workers:
-            for (rows, records, uses, skipped), (file, share) in workers.run(
-                label_shard, self._work(stack)
-            ):
-                self.skipped += skipped
-                if file:
-                    file.records += records
-                    file.uses += uses
+        with (
+            Gatherer(self.skipped_files, self._encoding) as gatherer,
+            Workers(*self._workers) as workers,
+        ):
+            for (rows, read), (files, share) in workers.run(label_shard, self._work(gatherer)):
+                intake.credit(files, read, self)
                 self._progress("Labelling", share)
-                yield rows.with_columns(file=pl.lit(file and file.name, pl.String))
+                yield intake.with_files(rows, files)
 
     def tables(self) -> Iterator[pl.DataFrame]:
         """The batches, of which there is at least one, to carry the columns."""
@@ -98,7 +102,7 @@ def label(inputs: Paths = (), **options: Any) -> pl.DataFrame:
     """A row for each argument of each use of a verb, and one for a use that has none.
 
     It reads files, `captions=` and `texts=`: strings, whose `line` is their number from 1. The
-    options `column`, `parser`, `jobs`, `scheduler` and `progress` are as for `count`.
+    options for reading and for workers, and `progress`, are as for `count`.
 
     >>> label(texts="She cut the bread.")["frame", "element", "filler"].rows()
     [('Cutting', 'Agent', 'she'), ('Cutting', 'Item', 'bread')]

@@ -8,6 +8,7 @@ import polars as pl
 from framekg import schema
 from framekg.errors import InputError
 from framekg.files import PathLike, replacing
+from framekg.lexicon.spelling import respelt
 from framekg.resources import DATA
 from framekg.spreadsheet import write_tables
 
@@ -30,6 +31,12 @@ def add_up(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
 def finished(added: pl.DataFrame) -> pl.DataFrame:
     """In order, and with every column."""
     return schema.with_labels(added.sort(key for key in KEYS if key in added.columns))
+
+
+def respelt_english() -> pl.DataFrame:
+    """The packaged pairs, with each word's spellings added up."""
+    rows = english().collect()
+    return schema.bare_pairs(rows.with_columns(respelt(rows["verb"]), respelt(rows["noun"])))
 
 
 def english() -> pl.LazyFrame:

@@ -8,7 +8,7 @@ from framekg.evaluation import norms, statistics
 from framekg.files import PathLike
 from framekg.lexicon.packaged import table
 from framekg.readers import cells
-from framekg.readers.tables import read_columns
+from framekg.readers.formats import read_columns
 from framekg.store.graph import Graph
 
 _NO_ROLE = ("none", "no", "-", "0")

@@ -17,8 +17,8 @@ from framekg.lexicon import annotations, framenet
 from framekg.parsing import parser, words
 from framekg.parsing.tokens import Dep
 from framekg.readers import cells
+from framekg.readers.formats import read_columns
 from framekg.readers.shards import Shard
-from framekg.readers.tables import read_columns
 from framekg.schema import SLOTS
 
 AGREED = 0.7  # a frame with this crowd score is right

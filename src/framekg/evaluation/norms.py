@@ -6,7 +6,7 @@ from polars import col
 from framekg.errors import InputError
 from framekg.files import PathLike
 from framekg.readers import cells
-from framekg.readers.tables import read_columns
+from framekg.readers.formats import read_columns
 from framekg.scoring import checked
 
 _CONCRETENESS_COLUMNS = ("conc", "conc.m", "concreteness")

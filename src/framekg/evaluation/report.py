@@ -216,7 +216,7 @@ def _graph_rows(
 ) -> list[Row]:
     rated = norms.ratings(ratings) if ratings else None
     concrete = norms.concreteness(concreteness) if concreteness else None
-    counts, settings = totals.english().collect(), induce.Settings(background=False)
+    counts, settings = totals.respelt_english(), induce.Settings(background=False)
     if graph is not None:
         manifest = graph.require_build("evaluate")
         counts = graph.pairs().drop("cluster").collect()

@@ -6,9 +6,13 @@ import numpy as np
 import polars as pl
 
 from framekg.induction import space
+from framekg.lexicon.morphology import PREFIXES
+from framekg.lexicon.packaged import scan
+from framekg.lexicon.spelling import slips
 
 Pairs = TypeVar("Pairs", pl.DataFrame, pl.LazyFrame)
 NOUNS_SHOWN = 6
+_SHORTEST, _FAR_COMMONER = 5, 20
 
 
 def least_evidence(counts: pl.DataFrame) -> int:
@@ -52,3 +56,20 @@ def commonest_nouns(rows: pl.LazyFrame, keys: list[str]) -> pl.DataFrame:
         )
         .collect()
     )
+
+
+def misspelt(verbs: pl.DataFrame) -> list[str]:
+    """Of verbs with their `count`, those that no dictionary has and that are one slip away from a
+    far commoner verb. A technical verb has no such neighbour, or is short and near many."""
+    counts = dict(verbs.iter_rows())
+    listed = scan("forms").filter(pl.col("form").is_in(verbs["verb"].implode())).collect()["form"]
+    formed = verbs.filter(pl.col("verb").str.replace(f"^{PREFIXES}", "").is_in(listed.implode()))[
+        "verb"
+    ]
+    return [
+        verb
+        for verb in counts.keys() - {*listed, *formed}
+        if " " not in verb
+        if _SHORTEST <= len(verb) <= 20
+        and any(counts.get(other, 0) >= _FAR_COMMONER * counts[verb] for other in slips(verb))
+    ]

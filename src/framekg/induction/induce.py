@@ -16,6 +16,7 @@ from framekg.induction.evidence import (
     commonest_nouns,
     in_modality,
     least_evidence,
+    misspelt,
     modalities,
 )
 from framekg.induction.roles import Roles, split_by_slot
@@ -182,6 +183,7 @@ def associate(pairs: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Every association of every verb with enough evidence; those in the graph are `published`."""
     clustered, paper = pairs.lazy().drop_nulls("cluster"), settings.method == "paper"
     verbs = by_frequency(pairs, "verb").filter(pl.col("count") >= least_evidence(pairs))["verb"]
+    verbs = verbs if paper else verbs.filter(~verbs.is_in(misspelt(by_frequency(pairs, "verb"))))
     parts = []
     for modality in modalities(pairs):
         evidence = commonest_nouns(

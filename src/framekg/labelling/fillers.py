@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from framekg.lexicon import wordnet
+from framekg.lexicon import spelling, wordnet
 from framekg.lexicon.packaged import scan
 from framekg.parsing import words
 from framekg.parsing.slots import INDIRECT, RELATIVES, Links, slots_of
@@ -86,7 +86,7 @@ def _kinds(tokens: Tokens, links: Links, rows: pl.DataFrame) -> pl.DataFrame:
     tag, form = pl.lit(pl.Series(tokens.tag[head])), col("form")
     rows = rows.with_columns(form=words.lower(tokens, head), lemma=_lemmas(tokens, head))
     before = words.lower(tokens, np.where(head > first, head - 1, -1))
-    compound = before + " " + rows["lemma"]
+    compound = spelling.respelt(before) + " " + rows["lemma"]
     is_noun = tag.is_in([Tag.NOUN, Tag.PLURAL]) & words.is_noun("lemma")
     capital = tokens.form.gather(head).str.contains(r"^\p{Lu}")
     kind = (

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from framekg.lexicon.spelling import respelt
 from framekg.numerics import positions
 from framekg.parsing.slots import Links
 from framekg.parsing.tokens import Dep, Indices, Mask, Tag, Tokens
@@ -70,7 +71,7 @@ class Inputs:
         forms = tokens.form.fill_null("")
         distinct = forms.unique(maintain_order=True)
         word = positions(forms, distinct)
-        plain = distinct.str.slice(0, 40).str.replace_many(_PLAIN, leftmost=True)
+        plain = respelt(distinct.str.slice(0, 40)).str.replace_many(_PLAIN, leftmost=True)
         pieces = np.zeros((len(distinct), _PIECES_A_WORD), np.intp)
         for row, text in zip(pieces, plain, strict=True):
             found = _tokenizer().encode(text, add_special_tokens=False).ids[:_PIECES_A_WORD]

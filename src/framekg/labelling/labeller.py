@@ -10,7 +10,7 @@ from polars import col
 from framekg.labelling import fillers, frame_choice, runtime
 from framekg.labelling.inputs import WINDOW, Inputs
 from framekg.labelling.runtime import Verbs
-from framekg.lexicon import morphology
+from framekg.lexicon import morphology, spelling
 from framekg.lexicon.framenet import element_ranges
 from framekg.lexicon.packaged import table
 from framekg.numerics import Floats
@@ -45,7 +45,7 @@ def main_verbs(tokens: Tokens) -> Mask:
 def _may_be_verbs(tokens: Tokens) -> Mask:
     """Taggers take many a verb for a noun, an adjective or an auxiliary,
     above all in orders and captions."""
-    form = tokens.form.str.to_lowercase()
+    form = spelling.respelt(tokens.form.str.to_lowercase())
     known = form.is_in(morphology.verb_forms()) & ~form.is_in(MODALS)
     return np.asarray(known.fill_null(False).to_numpy())
 

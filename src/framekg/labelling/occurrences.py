@@ -35,15 +35,12 @@ def occurrences(labels: Labels, sentences: Sentences) -> pl.DataFrame:
     return schema.conformed(placed.with_columns(file=None), schema.OCCURRENCES)
 
 
-def repeated(uses: pl.DataFrame, sentences: Sentences) -> pl.DataFrame:
-    """Add `count`: how often each use's sentence occurs."""
-    times = np.bincount(sentences.places["number"], minlength=len(sentences.text))
-    return uses.with_columns(count=times[sentences.sentence[uses["token"].to_numpy()]])
-
-
 def counted(labels: Labels, sentences: Sentences, pairs: pl.DataFrame) -> pl.DataFrame:
     """Every pair, with its label if it has one; every other argument; and every use."""
-    uses = repeated(labels.uses, sentences)
+    times = np.bincount(sentences.places["number"], minlength=len(sentences.text))
+    uses = labels.uses.with_columns(
+        count=times[sentences.sentence[labels.uses["token"].to_numpy()]]
+    )
     arguments = (
         labels.arguments.filter(~col("relative")).join(uses, on="token").with_row_index("argument")
     )

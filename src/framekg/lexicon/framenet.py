@@ -12,8 +12,15 @@ FOLDS = 5
 TEST, TUNING = 0, 1  # the other three fifths of the verbs are for training
 
 
+@cache
+def _spelt() -> dict[str, str]:
+    verbs = table("units").filter(pos="v").sort(pl.col("lemma") == pl.col("spelt"))
+    return dict(verbs["lemma", "spelt"].iter_rows())
+
+
 def fold(verb: str) -> int:
-    return zlib.crc32(verb.encode()) % FOLDS
+    """By FrameNet's own spelling of the verb."""
+    return zlib.crc32(_spelt().get(verb, verb).encode()) % FOLDS
 
 
 def verbs_in(*folds: int) -> list[str]:

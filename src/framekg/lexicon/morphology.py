@@ -5,10 +5,10 @@ from functools import cache
 
 import polars as pl
 
+from framekg.lexicon import spelling
 from framekg.lexicon.packaged import scan
 
 PREFIXES = "(?:re|un|over|under|out|up|down|mis|pre|de|dis|co|sub)-?"
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})  # from PDFs
 # For words that WordNet lacks; the first ending that matches is replaced.
 _ENDINGS = {
     "n": [(r"(?<=..[^aeiou])ies", "y"), (r"(?<=ss|sh|ch|.x)es", ""), (r"(?<=..[^su])(?<!si)s", "")],
@@ -40,12 +40,20 @@ def verb_forms() -> pl.Series:
 
 
 def lemma(form: str, pos: str, *, inflected: bool = True) -> str:
-    """The lower-case lemma of a noun (`pos` "n") or a verb ("v").
+    """The lower-case lemma of a noun (`pos` "n") or a verb ("v"), in its usual spelling.
 
     >>> lemma("Found", "v"), lemma("found", "v", inflected=False), lemma("kinases", "n")
     ('find', 'found', 'kinase')
     """
-    form = form.lower().translate(_LIGATURES)
+    return spelling.usual(_lemma(_listed_spelling(form, pos), pos, inflected))
+
+
+def _listed_spelling(form: str, pos: str) -> str:
+    form = form.lower()
+    return form if any(form in listed for listed in _forms(pos)) else spelling.usual(form)
+
+
+def _lemma(form: str, pos: str, inflected: bool) -> str:
     lemmas, inflections = _forms(pos)
     if form in lemmas and not inflected:
         return form
@@ -69,7 +77,7 @@ def lemma(form: str, pos: str, *, inflected: bool = True) -> str:
 
 def may_be_verb(form: str, *, inflected: bool) -> bool:
     """False for what a tagger can only have mistaken for a verb, such as "fro" or "theorem"."""
-    form = form.lower()
+    form = _listed_spelling(form, "v")
     lemmas, inflections = _forms("v")
     if form in lemmas or form in inflections:
         return True
@@ -90,4 +98,4 @@ def candidates(word: str, pos: str) -> list[str]:
     # One filtered read is far quicker than loading every form for a single word.
     listed = scan("forms").filter(pos=pos, form=head).collect()["lemma"].to_list()
     lemmas = [base + gap + particle for base in listed or [lemma(head, pos)]]
-    return list(dict.fromkeys([typed, spaced, *lemmas]))
+    return list(dict.fromkeys([typed, spaced, *lemmas, *map(spelling.usual, [spaced, *lemmas])]))

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -14,12 +14,13 @@ from threadpoolctl import threadpool_limits
 
 from framekg.errors import InputError
 from framekg.parsing import spacy_internals
-from framekg.parsing.parsed import Parsed
+from framekg.parsing.casing import recased
+from framekg.parsing.parsed import Parsed, Repeats
 from framekg.parsing.sentences import Sentences
 from framekg.parsing.spacy_documents import document_numbers, sentences_of, to_tokens
 from framekg.parsing.tokens import Indices, Tokens, ranges
 from framekg.readers import plain
-from framekg.readers.shards import Shard
+from framekg.readers.shards import PART, Shard
 from framekg.resources import DATA
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 PACKAGED = DATA / "parser"
 _UNUSED = ["ner", "lemmatizer", "senter", "textcat", "textcat_multilabel", "entity_linker"]
-_PIECE = 200  # characters; short documents keep the parser's batches wide
+_PIECE = 1  # each sure sentence is parsed alone, so that its neighbours cannot change its parse
 
 
 @cache
@@ -65,7 +66,8 @@ def _lines(docs: list["Doc"], texts: list[str], starts: dict[str, int]) -> Indic
     lines = np.array([starts[text] for text in texts])[document_numbers(docs)]
     for end, doc, text in zip(np.cumsum([*map(len, docs)]), docs, texts, strict=True):
         if "\n" in text:
-            breaks = [found.start() for found in re.finditer("\n", text)]
+            # The parser saw each run of line ends as one space.
+            breaks = [len(_flat(text[: found.start()])) for found in re.finditer("\n", text)]
             lines[end - len(doc) : end] += np.searchsorted(breaks, doc.to_array("IDX"))
     return np.asarray(lines)
 
@@ -75,39 +77,57 @@ def _forget_words(nlp: "Language") -> None:
         load.cache_clear()
 
 
+def _pieces(shard: Shard) -> Iterator[tuple[int, int, str, str]]:
+    """Each sentence or so: its record's line, its own, and its text as written and as parsed."""
+    for start, text in zip(shard.lines, map(str, shard.records), strict=True):
+        cased, at = recased(text), 0
+        for line, piece in plain.pieces(start, cased, _PIECE):
+            at = cased.index(piece, at) + len(piece) if cased != text else 0
+            if piece.strip():
+                yield start, line, text[at - len(piece) : at] if at else piece, piece
+
+
+def _flat(text: str) -> str:
+    return re.sub(r"\s*\n\s*", " ", text).strip() if "\n" in text else text
+
+
+def _as_written(docs: list["Doc"], cased: dict[str, str], tokens: Tokens) -> Tokens:
+    places, forms, first = list[int](), list[str](), 0
+    for doc, (text, parsed) in zip(docs, cased.items(), strict=True):
+        if text != parsed:
+            written = _flat(text)
+            places += range(first, first + len(doc))
+            forms += [written[token.idx : token.idx + len(token)] for token in doc]
+        first += len(doc)
+    return replace(tokens, form=tokens.form.clone().scatter(places, forms)) if places else tokens
+
+
 def parse(shard: Shard, parser: str | None, placed: bool) -> Parsed:
-    nlp = load(parser)
-    pieces = [
-        (start, line, piece)
-        for start, text in zip(shard.lines, map(str, shard.records), strict=True)
-        for line, piece in plain.pieces(start, text, _PIECE)
-        if piece.strip()
-    ]
-    repeats = Counter(text for *_, text in pieces)
-    if not repeats:
+    nlp, pieces = load(parser), list(_pieces(shard))
+    if not (cased := {text: parsed for *_, text, parsed in pieces}):
         return Parsed()
-    texts = list(repeats)
-    flat = (re.sub(r"\s*\n\s*", " ", text).strip() if "\n" in text else text for text in texts)
-    docs = annotate([nlp.make_doc(text) for text in flat], parser)
+    docs = annotate([nlp.make_doc(_flat(text)) for text in cased.values()], parser)
     tokens, document, sentences = to_tokens(docs), document_numbers(docs), None
+    number = {text: at for at, text in enumerate(cased)}
+    starts, met = np.array([(start, number[text]) for start, _, text, _ in pieces]).T
     if placed:
-        lines = _lines(docs, texts, {text: line for _, line, text in reversed(pieces)})
-        sentences, number = (
-            sentences_of(docs, tokens, lines),
-            {text: at for at, text in enumerate(texts)},
-        )
+        lines = _lines(docs, list(cased), {text: line for _, line, text, _ in reversed(pieces)})
+        sentences = sentences_of(docs, _as_written(docs, cased, tokens), lines)
         first = np.searchsorted(document[sentences.bounds[:-1]], np.arange(len(docs) + 1))
-        starts, met = np.array([(start, number[text]) for start, _, text in pieces]).T
         piece, sentence = ranges(first[met], first[met + 1])
         sentences = replace(
             sentences, places=pl.DataFrame({"number": sentence, "line": starts[piece]})
         )
     parsed = Parsed.of_tree(len(shard.records), tokens, sentences)
     assert parsed.pairs is not None
-    counts = np.array(list(repeats.values()))[document[parsed.pairs["token"].to_numpy()]]
+    counts = np.bincount(met)[document[parsed.pairs["token"].to_numpy()]]
     _forget_words(nlp)
+    repeats = Repeats(document, met, starts // PART)
     return replace(
-        parsed, pairs=parsed.pairs.with_columns(count=counts), by_packaged=parser is None
+        parsed,
+        pairs=parsed.pairs.with_columns(count=counts),
+        by_packaged=parser is None,
+        repeats=repeats,
     )
 
 

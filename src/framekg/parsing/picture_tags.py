@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from framekg.lexicon.spelling import respelt
 from framekg.numerics import Floats, softmax
 from framekg.parsing.parsed import Parsed
 from framekg.parsing.words import keep_words
@@ -22,6 +23,7 @@ from framekg.resources import DATA
 NOUN, VERB, OTHER = range(3)
 ROUNDS = 2
 _TELLING_TAGS = 6
+_SURE = 1.5  # log odds
 
 
 class Tagger(NamedTuple):
@@ -64,13 +66,17 @@ def choose(tags: pl.DataFrame, tagger: Tagger) -> pl.DataFrame:
         offered = np.einsum("tr,trw->tw", softmax(scores), offers)
         context = from_others(offered, known["picture"].to_numpy())
         scores = prior + np.einsum("trw,tw->tr", expects, context)
-    return known.with_columns(reading=pl.Series(scores.argmax(axis=1)))
+    # "Eating" names an action whatever stands beside it, though no caption has it with "spoon".
+    action = (prior[:, VERB] == 0) & (prior[:, NOUN] <= -_SURE)
+    action &= known["tag"].str.ends_with("ing").to_numpy()
+    return known.with_columns(reading=pl.Series(np.where(action, VERB, scores.argmax(axis=1))))
 
 
 def parse(shard: Shard, placed: bool) -> Parsed:
     sets = pl.Series(shard.records, dtype=pl.String)
     tags = pl.select(picture=pl.int_range(len(sets)), tag=sets.str.split(",")).explode("tag")
-    chosen = choose(tags, packaged())
+    chosen = choose(tags.with_columns(respelt(tags["tag"])), packaged())
+    chosen = chosen.with_columns(respelt(chosen["verb"]), respelt(chosen["noun"]))
     verbs = chosen.filter(reading=VERB).select("picture", "verb").unique()
     nouns = chosen.filter(reading=NOUN).select("picture", "noun").unique()
     # "run" and "running" on one picture are one tag twice, not a verb with its noun.

@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from framekg.errors import InputError
+from framekg.lexicon import spelling
 from framekg.parsing.parsed import Parsed
 from framekg.parsing.sentences import Sentences
 from framekg.parsing.slots import INDIRECT, PARTICLES, slot_of
@@ -47,7 +48,9 @@ def _relations(record: str, file: str, start: int) -> Iterator[tuple[str, list[_
                 )
             cells = [barred or bare for barred, bare in _CELL.findall(relation[2])]
             found = filter(None, map(_WORD.fullmatch, cells))
-            words = [_Word(word[1].lower(), int(word[2]), word[3]) for word in found]
+            words = [
+                _Word(spelling.usual(word[1].lower()), int(word[2]), word[3]) for word in found
+            ]
             if relation[1] == "ncsubj" and cells[-1] == "obj":
                 yield "passive", words[:1]
             yield "prt" if cells[0] == "prt" else relation[1], words[-2:]

@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import polars as pl
+
+from framekg.lexicon.spelling import respelt
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -47,7 +50,8 @@ def _batches(docs: list["Doc"]) -> Iterator[list["Doc"]]:
 
 
 def run_packaged(nlp: "Language", docs: list["Doc"]) -> None:
-    """What `nlp.pipe` does, by two shorter routes that give the same parses."""
+    """What `nlp.pipe` does, by two shorter routes that give the same parses; but each word is read
+    in its usual spelling."""
     from spacy.tokens import Doc
 
     components: list[Any] = [component for _, component in nlp.pipeline]
@@ -56,7 +60,7 @@ def run_packaged(nlp: "Language", docs: list["Doc"]) -> None:
     # A word's embedding does not depend on its context, so each distinct word is embedded once.
     words = [doc.to_array("ORTH") for doc in docs]
     distinct, at = np.unique(np.concatenate(words), return_inverse=True)
-    spelled = [nlp.vocab.strings[word] for word in distinct.tolist()]
+    spelled = respelt(pl.Series([nlp.vocab.strings[word] for word in distinct.tolist()])).to_list()
     vectors = embed.predict([Doc(nlp.vocab, words=spelled)])[0]
     rows = dict(zip(map(id, docs), np.split(at, np.cumsum([*map(len, words)])), strict=False))
     for batch in _batches(docs):

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from framekg.errors import InputError
+from framekg.parsing import lth
 from framekg.parsing.parsed import Parsed
 from framekg.parsing.sentences import Sentences
 from framekg.parsing.tokens import (
@@ -20,9 +21,9 @@ from framekg.parsing.tokens import (
     dep_code,
     tag_code,
 )
+from framekg.readers.conllu import COLUMNS
 from framekg.readers.shards import Shard
 
-_COLUMNS = "id form lemma upos xpos feats head deprel deps misc".split()
 _TELLING = [spelt for name in (*UNIVERSAL_TAGS, "ADV") for spelt in (name, name.lower())]
 
 
@@ -33,16 +34,21 @@ def _codes(rows: pl.DataFrame, code: Callable[..., int]) -> NDArray[np.int8]:
     return joined["code"].to_numpy()
 
 
-def read(block: bytes, file: str, first_line: int = 1) -> tuple[Tokens, pl.DataFrame]:
+def read(
+    block: bytes,
+    file: str,
+    first_line: int = 1,
+    layout: tuple[int, ...] = tuple(range(len(COLUMNS))),
+) -> tuple[Tokens, pl.DataFrame]:
     """The tokens, and for each its `sentence` number and `line`."""
+    names = {at: name for at, name in zip(layout, COLUMNS, strict=True) if at >= 0}
     try:
         rows = pl.read_csv(
-            b"\t" * 9 + b"\n" + block,  # a first row that fixes the number of columns
+            b"\t" * max(layout) + b"\n" + block,  # a first row that fixes the number of columns
             has_header=False,
             separator="\t",
             quote_char=None,
-            schema=dict.fromkeys(_COLUMNS, pl.String()),
-            columns=list(range(8)),
+            schema={names.get(at, str(at)): pl.String() for at in range(max(layout) + 1)},
             truncate_ragged_lines=True,
         )
     except pl.exceptions.ComputeError as error:
@@ -50,6 +56,7 @@ def read(block: bytes, file: str, first_line: int = 1) -> tuple[Tokens, pl.DataF
             f"{file}, after line {first_line}: it mixes encodings. Save it as UTF-8."
         ) from error
     rows = rows.with_columns(
+        **{name: pl.lit("_") for name in COLUMNS if name not in rows.columns},
         line=pl.int_range(pl.len()) + first_line - 1,
         number=pl.col("id").cast(pl.Int32, strict=False),
         parent=pl.col("head").cast(pl.Int32, strict=False),
@@ -66,9 +73,9 @@ def read(block: bytes, file: str, first_line: int = 1) -> tuple[Tokens, pl.DataF
     harmless = (
         others["id"].str.contains(r"^\s*(#|$)|^\d+[-.]\d+$").fill_null(others["form"].is_null())
     )
-    refuse(others, ~harmless, "expected a token with ten tab-separated columns")
+    refuse(others, ~harmless, "expected a token with tab-separated columns")
     rows = rows.drop("id", "head").filter(is_token)
-    refuse(rows, rows["deprel"].is_null(), "expected ten tab-separated columns")
+    refuse(rows, rows["deprel"].is_null(), "expected more tab-separated columns")
     refuse(rows, rows["parent"].is_null(), "HEAD is not a number, so there is no parse")
     number, parent = rows["number"].to_numpy(), rows["parent"].to_numpy()
     refuse(
@@ -99,6 +106,13 @@ def read(block: bytes, file: str, first_line: int = 1) -> tuple[Tokens, pl.DataF
         head=np.where(parent == 0, place, place + parent - number),
         lemma=rows["lemma"],
     )
+    if lth.is_scheme(labels):
+        tokens = lth.converted(tokens, rows["deprel"], rows["xpos"])
+    elif rows.height > 20 and not deps.any():
+        raise InputError(
+            f"{file}: its labels, such as {labels.min()!r}, are not those of UD, "
+            "Stanford, spaCy or LTH. Give its text instead."
+        )
     return tokens, rows.select("line", sentence=pl.Series(sentence))
 
 
@@ -124,7 +138,7 @@ def _spacing(block: bytes, first_line: int, forms: pl.Series, lines: Indices, op
 def parse(shard: Shard, placed: bool) -> Parsed:
     (block,) = shard.records
     assert isinstance(block, bytes)
-    tokens, places = read(block, shard.file, shard.lines[0])
+    tokens, places = read(block, shard.file, shard.lines[0], shard.columns)
     if places.is_empty():
         return Parsed()
     sentences = None

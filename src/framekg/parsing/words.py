@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from framekg.lexicon import morphology
+from framekg.lexicon import morphology, spelling
 from framekg.parsing.tokens import Indices, Tag, Tokens
 from framekg.schema import MAX_WORD
 
@@ -30,12 +30,12 @@ def lemmas(tokens: Tokens, at: Indices, pos: str) -> pl.Series:
     if tokens.lemma is not None:
         given = tokens.lemma.gather(at).str.to_lowercase()
         if (given != "_").fill_null(False).all():
-            return given
+            return spelling.respelt(given)
     words = pl.DataFrame(
         {
             "form": tokens.form.gather(at),
             "inflected": ~np.isin(tokens.tag[at], (Tag.NOUN, Tag.BASE)),
-            "given": given.replace("_", None),
+            "given": spelling.respelt(given.replace("_", None)),
         }
     )
     missing = words.filter(pl.col("given").is_null()).select("form", "inflected").unique()

@@ -93,6 +93,18 @@ NODES = {
             "fkg:ili": Link(iris.CONCEPT),
         },
     ),
+    "verb_variants": Node(
+        ["verb"],
+        iris.VERB,
+        "ontolex:LexicalEntry",
+        {"owl:sameAs": Link(iris.VERB, {"verb": "usual"})},
+    ),
+    "noun_variants": Node(
+        ["noun"],
+        iris.NOUN,
+        "ontolex:LexicalEntry",
+        {"owl:sameAs": Link(iris.NOUN, {"noun": "usual"})},
+    ),
     "clusters": Node(
         ["cluster"],
         iris.CLUSTER,

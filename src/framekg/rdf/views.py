@@ -74,6 +74,18 @@ def _wordnet(tables: Tables) -> Tables:
     }
 
 
+def _variants(words: pl.Series) -> pl.DataFrame:
+    """The other spellings of these verbs or nouns, which have IRIs of their own."""
+    first = words.str.extract(r"^(\S+)") if words.name == "verb" else words
+    rows = pl.DataFrame({"word": words, "usual": first}).join(table("spellings"), on="usual")
+    variant = (col("variant") + col("word").str.strip_prefix(col("usual"))).alias(words.name)
+    return (
+        rows.select(variant, usual="word")
+        .join(words.to_frame(), on=words.name, how="anti")
+        .sort(words.name)
+    )
+
+
 def views(tables: Tables, manifest: Mapping[str, Any], *, examples: bool) -> Tables:
     roles = tables["roles"].filter("published")
     return {
@@ -86,6 +98,7 @@ def views(tables: Tables, manifest: Mapping[str, Any], *, examples: bool) -> Tab
             col("nouns").list.head(FILLERS_A_ROLE),
             bare_slot=pl.when(preposition="").then("slot").otherwise(pl.lit("")),
         ),
+        **{f"{kind}_variants": _variants(tables[f"{kind}s"][kind]) for kind in ("verb", "noun")},
         **_provenance(manifest),
         **_framenet(tables),
         **_wordnet(tables),

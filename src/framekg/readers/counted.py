@@ -5,8 +5,9 @@ import polars as pl
 from framekg import schema
 from framekg.errors import InputError
 from framekg.lexicon import packaged
+from framekg.lexicon.spelling import respelt
 from framekg.readers.cells import LINE, one_of, require, tidy_word
-from framekg.readers.tables import Table, named_columns, scan_parquet
+from framekg.readers.tables import Table, named_columns
 from framekg.schema import MAX_WORD
 
 REQUIRED = ("verb", "noun", "slot", "count")
@@ -102,7 +103,7 @@ def checked(rows: pl.DataFrame, where: str) -> pl.DataFrame:
             ("count", f"a whole number up to {MAX_COUNT}, without separators"): number <= MAX_COUNT,
         },
     )
-    rows = rows.with_columns(count=number)
+    rows = rows.with_columns(respelt(rows["verb"]), respelt(rows["noun"]), count=number)
     return (
         schema.conformed(_labels(rows, where), schema.COUNTS)
         if labelled
@@ -111,8 +112,8 @@ def checked(rows: pl.DataFrame, where: str) -> pl.DataFrame:
 
 
 def read(table: Table) -> pl.DataFrame:
-    if table.format == "Parquet":
-        version = scan_parquet(table.source)[1].get(schema.COUNTS_FORMAT_KEY, "1")
+    if table.metadata:
+        version = table.metadata.get(schema.COUNTS_FORMAT_KEY, "1")
         if not version.isdecimal() or int(version) > schema.COUNTS_FORMAT:
             raise table.source.error(
                 f"these counts are of format {version}, and this framekg reads up to "

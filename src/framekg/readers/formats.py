@@ -1,185 +1,173 @@
-"""Telling what a file holds, and handing it to its reader."""
+"""The table of formats. A file's is the one asked for, or that of its signature or ending."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import polars as pl
 
-from framekg.readers import conllu, counted, markup, pictures, plain, rasp
-from framekg.readers.delimited import heading
+from framekg.errors import InputError
+from framekg.files import PathLike
+from framekg.readers import (
+    conllu,
+    delimited,
+    markdown,
+    nested,
+    office,
+    pdf,
+    prose,
+    rasp,
+    subtitles,
+    tei,
+    vertical,
+    webpage,
+)
+from framekg.readers.gathering import Gatherer, office_parts
 from framekg.readers.shards import Shard
 from framekg.readers.sources import NotACorpusError, Source
-from framekg.readers.tables import Table, open_table
-
-Role = Literal["input", "captions", "tags"]
-Opened = tuple[str, Iterable[Shard | pl.DataFrame]]  # the format's name, and its shards or counts
-
-_CAPTION_COLUMNS = ("caption", "captions")
-_TEXT_COLUMNS = ("text", "sentence", "sentences", "paragraph", "body", "content")
-_OTHER_COLUMNS = ("id", "image", "image_id", "description", "review", "comment", "abstract")
-_MEDIA = re.compile(r"\.(jpe?g|png|gif|webp|avi|mp4|mov|webm)(#\d+)?$", re.IGNORECASE)
+from framekg.readers.tables import Table, Wanted, named_columns
+from framekg.readers.wrapping import Record
 
 
-@dataclass
-class Reader:
-    """Opens the files of one run, which share what was skipped and which uploads were seen."""
+@dataclass(frozen=True)
+class Format:
+    """It holds one of `prose`, `tables` and `parses`."""
 
-    column: str | None = None
-    labelled: bool = False  # labelling is slow, so it gets smaller shards
-    sentences_only: bool = False
-    skipped: Counter[str] = field(default_factory=Counter)
-    uploads: pictures.Uploads = field(default_factory=pictures.Uploads)
-
-    def open(self, source: Source, role: Role) -> Opened:
-        name, items = self._open(source, role)
-        if self.sentences_only and name.startswith(("counts", "tags", "YFCC100M", "RASP XML")):
-            raise NotACorpusError(source.name, f"without sentences ({name})", "Give it to `count`.")
-        return name, items
-
-    def _text(
-        self, source: Source, records: Iterable[plain.Record], modality: str
-    ) -> Iterator[Shard]:
-        return plain.shards(source, records, modality, small=self.labelled)
-
-    def _open(self, source: Source, role: Role) -> Opened:
-        modality = "text" if role == "input" else "visual"
-        magic = source.start(4)
-        if magic and (source.ending == ".spacy" or magic[:2] == b"x\x9c"):
-            return "spaCy DocBin", [Shard("docbin", modality, source.name, [source.whole()], [1])]
-        if magic != b"PAR1":
-            if not source.head.strip() and not any(line.strip() for line in source.lines()):
-                raise NotACorpusError(source.name, "empty", "Check the path.")
-            if role != "tags" and (parsed := self._annotated(source, modality)):
-                return parsed
-        names = [
-            *(counted.REQUIRED + _CAPTION_COLUMNS + _TEXT_COLUMNS + _OTHER_COLUMNS),
-            *(pictures.TAG_COLUMNS + pictures.OWNER_COLUMNS),
-            *([heading(self.column)] if self.column and not self.column.isdecimal() else []),
-        ]
-        table = open_table(source, names, surely=role == "tags")
-        if role == "tags" and (table is None or _is_bare_tags(table)):
-            lines = source.lines
-            table = Table(source, "lines", ["1"], lambda: enumerate(zip(lines()), 1), False)
-        if table is not None:
-            self.skipped["title lines above a table"] += table.titles
-            return self._table(table, role)
-        if role == "captions":
-            captions = ((n, line) for n, line in enumerate(source.lines(), 1) if line.strip())
-            return "captions", self._text(source, ((n, c.strip()) for n, c in captions), modality)
-        return "text", self._text(source, plain.paragraphs(source), modality)
-
-    def _annotated(self, source: Source, modality: str) -> Opened | None:
-        if re.match(r"\s*<(\?xml|!DOCTYPE|!--|bncDoc|rasp|html|TEI)", source.head, re.IGNORECASE):
-            if "<rasp" in source.head:
-                return "RASP XML", rasp.shards(source, modality, xml=True)
-            if "<bncDoc" in source.head:
-                return "BNC XML", self._text(source, markup.bnc_sentences(source), modality)
-            advice = "Of XML, framekg reads the BNC's and RASP's. Save the text as plain text."
-            raise NotACorpusError(source.name, "markup of an unknown kind", advice)
-        if conllu.recognise(source):
-            return "CoNLL-U", conllu.shards(source, modality, small=self.labelled)
-        if rasp.recognise(source):
-            return "RASP", rasp.shards(source, modality, xml=False)
-        return None
-
-    def _table(self, table: Table, role: Role) -> Opened:
-        if {"verb", "noun"} <= set(table.columns) and not self.column:
-            return f"counts, {table.format}", [counted.read(table)]
-        yfcc = None if table.has_header else pictures.YFCC_COLUMNS.get(len(table.columns))
-        if yfcc and role != "captions":
-            return "YFCC100M", pictures.shards(table, *yfcc, self.uploads, self.skipped)
-        if role == "tags" or (role == "input" and not self.column and _holds_tags(table)):
-            tags = self._chosen(table) if self.column else _tag_column(table)
-            unnamed = 1 if not table.has_header and tags == 2 else None
-            owner = table.find(pictures.OWNER_COLUMNS) if table.has_header else unnamed
-            shards = pictures.shards(table, owner, tags, self.uploads, self.skipped)
-            return f"tags, {table.format}", shards
-        column = self._chosen(table) if self.column else _text_column(table)
-        visual = role == "captions" or _holds_captions(table, column)
-        name = f"{'captions' if visual else 'text'}, {table.format}, column {table.columns[column]}"
-        texts = self._texts(table, column)
-        return name, self._text(table.source, texts, "visual" if visual else "text")
-
-    def _chosen(self, table: Table) -> int:
-        numbers = [str(number + 1) for number in range(len(table.columns))]
-        for names in (table.columns, numbers):
-            if heading(self.column or "") in names:
-                return names.index(heading(self.column or ""))
-        raise table.source.error(f"no column {self.column!r}. It has: {', '.join(table.columns)}.")
-
-    def _texts(self, table: Table, column: int) -> Iterator[plain.Record]:
-        for line, (cell,) in table.cells(column):
-            if not cell.strip():
-                self.skipped["rows without text"] += 1
-            elif "\n" not in cell:
-                yield line, cell
-            else:
-                parts = re.split(r"\n\s*\n" if plain.wrap_width(cell) else r",?\n", cell)
-                yield from ((line, " ".join(part.split())) for part in parts if part.strip())
+    title: str
+    endings: str = ""
+    magic: Callable[[Source, bytes], object] | None = None  # a signature in its first bytes
+    signature: Callable[[str], object] | None = None  # or in its first text
+    prose: Callable[[Source, Counter[str]], Iterable[Record]] | None = None
+    tables: Callable[[Source, Wanted], Iterator[Table]] | None = None
+    parses: Callable[[Source, str, bool], Iterable[Shard]] | None = None  # modality; small shards
 
 
-def _prose_columns(table: Table, words: float) -> list[int]:
-    samples = enumerate(map(table.sample, range(len(table.columns))))
-    filled = ((at, [cell for cell in cells if cell.strip()]) for at, cells in samples)
-    return [
-        at for at, cells in filled if cells and len(" ".join(cells).split()) >= words * len(cells)
-    ]
+def _starts(mark: bytes) -> Callable[[Source, bytes], bool]:
+    return lambda source, start: start.startswith(mark)
 
 
-def _text_column(table: Table) -> int:
-    named = [
-        at for at, name in enumerate(table.columns) if name in _CAPTION_COLUMNS + _TEXT_COLUMNS
-    ]
-    found = named or _prose_columns(table, 3) or _prose_columns(table, 1.5)
-    if len(found) == 1 or len(table.columns) == 1:
-        return found[0] if found else 0
-    if not found and table.source.found:
-        raise NotACorpusError(table.source.name, "a table without text", "")
-    choices = ", ".join(table.columns[at] for at in found or range(len(table.columns)))
-    raise table.source.error(f"cannot tell which column holds the text. Give --column: {choices}.")
+def _office(part: str) -> Callable[[Source, bytes], bool]:
+    return lambda source, start: start.startswith(b"PK\x03\x04") and part in office_parts(source)
 
 
-def _holds_captions(table: Table, column: int) -> bool:
-    """Captions are named so, or follow ids that name a media file or that repeat."""
-    if table.columns[column] in _CAPTION_COLUMNS:
-        return True
-    ids = [key.strip() for key in table.sample(0)] if column else []
-    repeat = not table.has_header and len(table.columns) == 2 and len(set(ids)) < 0.8 * len(ids)
-    return repeat or any(map(_MEDIA.search, ids))
+def _root(names: str) -> Callable[[str], object]:
+    prolog = r"\s*(?:<\?[^>]*>\s*|<!--.*?-->\s*|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>\s*)*+"
+    return re.compile(rf"{prolog}<(\w+:)?({names})[\s>]", re.I | re.S).match
 
 
-def _holds_tags(table: Table) -> bool:
-    if table.has_header:
-        has_text = table.find(_CAPTION_COLUMNS + _TEXT_COLUMNS) is not None
-        tags = table.find(pictures.TAG_COLUMNS)
-        return tags is not None and not has_text and set(_prose_columns(table, 3)) <= {tags}
-    cells = " ".join(table.sample(len(table.columns) - 1))
-    return len(re.findall(r",\S", cells)) > cells.count(" ") / 2 and len(table.columns) in (2, 3)
+def _docbin(source: Source, modality: str, small: bool) -> list[Shard]:
+    return [Shard("docbin", modality, source.name, [source.whole()], [1])]
 
 
-def _is_bare_tags(table: Table) -> bool:
-    """Whether a headerless table's separators only part tags, with no id or owner before them."""
-    if table.has_header or table.separator == "\t":
-        return False
-    if any(re.search("[,;|]| .* ", cell) for cell in table.sample(len(table.columns) - 1)):
-        return False
-    ids = table.sample(0)
-    if len(table.columns) > 1 and all(re.search(r"\d", key) for key in ids):
-        raise table.source.error(
-            "cannot tell ids and owners from tags. Add a header: id,user,tags."
+FORMATS = {
+    "parquet": Format("Parquet", ".parquet", _starts(b"PAR1"), tables=nested.read_parquet),
+    "pdf": Format("PDF", ".pdf", _starts(b"%PDF-"), prose=pdf.read),
+    "word": Format("Word", ".docx", _office("word"), prose=office.read_word),
+    "excel": Format("Excel", ".xlsx .xlsm", _office("xl"), tables=office.read_excel),
+    "docbin": Format("spaCy DocBin", ".spacy", _starts(b"x\x9c"), parses=_docbin),
+    "bnc": Format("BNC XML", signature=_root("bncDoc"), prose=tei.read_bnc),
+    "tei": Format("TEI", ".tei", signature=_root(r"TEI|TEI\.2|teiCorpus"), prose=tei.read),
+    "rasp-xml": Format("RASP XML", signature=_root("rasp"), parses=rasp.xml_shards),
+    "html": Format(
+        "HTML",
+        ".html .htm .xhtml",
+        signature=lambda head: _root("html")(head) or re.match(r"(?i)\s*<!doctype html", head),
+        prose=webpage.read,
+    ),
+    "conll": Format(
+        "CoNLL",
+        ".conllu .conllup .cupt .conll .conllx",
+        signature=conllu.recognise,
+        parses=conllu.shards,
+    ),
+    "rasp": Format("RASP", ".rasp", signature=rasp.recognise, parses=rasp.shards),
+    "subtitles": Format(
+        "subtitles",
+        ".srt .vtt .ass .ssa",
+        signature=re.compile(r"\s*(WEBVTT|\[Script Info\]|\d+\s*\n[\d:,.]+ --> )").match,
+        prose=subtitles.read,
+    ),
+    "vertical": Format("vertical", ".vrt .vert", signature=vertical.recognise, prose=vertical.read),
+    "jsonl": Format("JSON Lines", ".jsonl .ndjson", tables=nested.read_lines),
+    "json": Format(
+        "JSON", ".json", signature=re.compile(r'\s*(\[\s*)?{\s*"').match, tables=nested.read_json
+    ),
+    "csv": Format("CSV", ".csv", tables=partial(delimited.read, usual=",")),
+    "tsv": Format("TSV", ".tsv .tab", tables=partial(delimited.read, usual="\t")),
+    "markdown": Format("Markdown", ".md .markdown", prose=markdown.read),
+    "text": Format("text", prose=prose.read),
+}
+_BY_ENDING = {ending: one for one in FORMATS.values() for ending in one.endings.split()}
+# Rows of text show a table in a file of any other ending; else it is text.
+UNMARKED = Format("text", prose=prose.read, tables=delimited.read)
+_REFUSED = {
+    b"\xd0\xcf\x11\xe0": (
+        "an old or encrypted Word or Excel file",
+        "Save it as .docx or .xlsx, with no password.",
+    ),
+    b"PK\x03\x04": ("a document of an unknown kind", "Save it as .docx, .xlsx or plain text."),
+    b"{\\rtf": ("an RTF document", "Save it as .docx or plain text."),
+}
+
+
+def named(name: str) -> Format:
+    """By its name, or by one of its endings."""
+    key = name.lower().lstrip(".")
+    if found := FORMATS.get("text" if key == "txt" else key) or _BY_ENDING.get(f".{key}"):
+        return found
+    raise InputError(f"--input-format must be one of {', '.join(sorted(FORMATS))}; got {name!r}.")
+
+
+def format_of(source: Source) -> Format:
+    start, by_ending = source.start(8), _BY_ENDING.get(source.ending)
+    if found := next(
+        (one for one in FORMATS.values() if one.magic and one.magic(source, start)), None
+    ):
+        return found
+    for mark, refusal in _REFUSED.items():
+        if start.startswith(mark):
+            raise NotACorpusError(source.name, *refusal)
+    if by_ending and by_ending.magic and start:
+        return by_ending
+    if not (head := source.head()).strip() and not any(line.strip() for line in source.lines()):
+        raise NotACorpusError(source.name, "empty", "Check the path.")
+    if by_ending and not (by_ending.tables and conllu.recognise(head)):
+        return by_ending
+    if found := next(
+        (one for one in FORMATS.values() if one.signature and one.signature(head)), None
+    ):
+        return found
+    if source.ending == ".xml" or re.match(r"\s*<(\?xml|!DOCTYPE)", head):
+        raise NotACorpusError(
+            source.name,
+            "markup of an unknown kind",
+            "Give --input-format tei or html, or save its text.",
         )
-    return True
+    return UNMARKED
 
 
-def _tag_column(table: Table) -> int:
-    named = table.find(pictures.TAG_COLUMNS)
-    lists = [at for at in range(len(table.columns)) if "," in "".join(table.sample(at))]
-    named = lists[0] if named is None and len(lists) == 1 else named
-    if named is None and len(table.columns) > (1 if table.has_header else 3):
-        raise table.source.error(
-            f"cannot tell which column holds the tags. Give --column: {', '.join(table.columns)}."
+def read_columns(
+    path: PathLike, required: Sequence[str], optional: Sequence[str] | None = ()
+) -> pl.DataFrame:
+    """Named columns of a table in any of the formats, as text, with each row's `LINE`."""
+    with Gatherer() as gatherer:
+        read = format_of(source := gatherer.single(path)).tables
+        tables = (
+            list(read(source, Wanted([*required, *(optional or ())], surely=True))) if read else []
         )
-    return len(table.columns) - 1 if named is None else named
+        if not tables:
+            raise source.error(f"expected a table whose header names {', '.join(required)}.")
+        fitting = [table for table in tables if set(required) <= set(table.columns)]
+        return pl.concat(
+            [named_columns(table, required, optional) for table in fitting or tables],
+            how="diagonal",
+        )
+
+
+def read_words(path: PathLike) -> list[str]:
+    """A file with one word on each line."""
+    with Gatherer() as gatherer:
+        lines = [line.strip().strip('",;').lower() for line in gatherer.single(path).lines()]
+    return [" ".join(line.split()) for line in lines if line and not line.startswith("#")]

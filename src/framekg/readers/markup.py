@@ -1,76 +1,79 @@
-"""XML corpora, streamed: the British National Corpus and RASP's XML output."""
+"""What the XML and HTML formats share: safe parsing, and the text of a tree block by block."""
 
 import io
-from collections.abc import Iterator
-from xml.etree.ElementTree import Element, ParseError, TreeBuilder
+from collections.abc import Callable, Collection, Iterator
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser
+from lxml import etree
 
-from framekg.readers.sources import MAX_RECORD, Source
+from framekg.readers.sources import Source
+from framekg.readers.wrapping import Record
 
-MAX_DEPTH = 200
-
-
-class _Collector:
-    """Builds only the wanted elements, so that memory does not grow with the file."""
-
-    def __init__(self, source: Source, tag: str) -> None:
-        self.source, self.tag = source, tag
-        self.done: list[tuple[int, Element]] = []
-        self.builder: TreeBuilder | None = None
-        self.line = self.start_line = self.depth = self.start_depth = 0
-
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise self.source.error(f"elements are nested over {MAX_DEPTH} deep.", self.line)
-        if tag == self.tag and self.builder is None:
-            self.builder, self.start_line, self.start_depth = TreeBuilder(), self.line, self.depth
-        if self.builder:
-            self.builder.start(tag, attributes)
-
-    def data(self, text: str) -> None:
-        if self.builder:
-            self.builder.data(text)
-
-    def end(self, tag: str) -> None:
-        if self.builder:
-            element = self.builder.end(tag)
-            if self.depth == self.start_depth:
-                self.done.append((self.start_line, element))
-                self.builder = None
-        self.depth -= 1
+Element = etree._Element
+MAX_ELEMENT = 200_000_000  # characters in one element that is held whole
 
 
-def elements(source: Source, tag: str) -> Iterator[tuple[int, Element]]:
-    """Each element of this name, with its line. A file that declares entities is refused."""
-    collector = _Collector(source, tag)
-    parser = DefusedXMLParser(target=collector)
-    collector.line, held = 1, 0
+def name_of(element: Element) -> str:
+    """Without its namespace; empty for a comment, an entity or an instruction."""
+    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
+def elements(source: Source, *names: str) -> Iterator[Element]:
+    """The outermost elements of these names, streamed. Nothing is fetched, and a file that
+    declares entities is refused."""
+    parser = etree.XMLPullParser(
+        ["start", "end"],
+        tag=[f"{{*}}{name}" for name in names],
+        encoding="utf-8",
+        resolve_entities=False,
+    )
+    if "<!ENTITY" in source.head():
+        raise source.error(
+            "it declares XML entities, which are never expanded. Remove its DOCTYPE."
+        )
+    held = depth = 0
     try:
         with source.text() as text:
-            for piece in iter(lambda: text.readline(io.DEFAULT_BUFFER_SIZE), ""):
-                parser.feed(piece)
-                collector.line += piece.endswith("\n")
-                held = 0 if collector.done else held + len(piece)
-                if held > MAX_RECORD:
-                    raise source.too_long(collector.line)
-                yield from collector.done
-                collector.done.clear()
+            for piece in iter(lambda: text.read(io.DEFAULT_BUFFER_SIZE), ""):
+                parser.feed(piece.encode())
+                if (held := held + len(piece)) > MAX_ELEMENT:
+                    raise source.error(
+                        f"an element is over {MAX_ELEMENT:,} characters. Split the file."
+                    )
+                for event, element in parser.read_events():
+                    depth += 1 if event == "start" else -1
+                    if not depth:
+                        yield element
+                        element.clear()
+                        held = 0
         parser.close()
-    except ParseError as error:
-        raise source.error(f"broken XML ({error}). Mend it.", error.position[0]) from None
-    except DefusedXmlException:
-        problem = "it declares XML entities, which are never expanded. Remove its DOCTYPE."
-        raise source.error(problem, collector.line) from None
-    yield from collector.done
+    except etree.XMLSyntaxError as error:
+        raise source.error(f"broken XML ({error.msg}). Mend it.", error.lineno) from None
 
 
-def bnc_sentences(source: Source) -> Iterator[tuple[int, str]]:
-    """The BNC is tagged but not parsed, so its sentences go to the parser as text."""
-    for line, sentence in elements(source, "s"):
-        words = [word.text or "" for word in sentence.iter() if word.tag in ("w", "c")]
-        # The XML edition keeps each space inside its word; files made by hand often do not.
-        spaced = any(word.endswith(" ") for word in words)
-        yield line, " ".join(("" if spaced else " ").join(words).split())
+def blocks(
+    root: Element, names: Collection[str], stand_in: Callable[[Element], str | None]
+) -> Iterator[Record]:
+    """The text between the edges of elements with these `names`. `stand_in` gives what takes an
+    element's place, or None for its own content."""
+    parts, line = list[str](), 1
+    todo: list[Element | str | None] = [None, root]
+    while todo:
+        item = todo.pop()
+        if item is None:
+            if text := " ".join("".join(parts).replace("\0 ", "\0").split()):
+                yield line, text.replace(" \0", "").replace("\0 ", "").replace("\0", "")
+            parts = []
+        elif isinstance(item, str):
+            parts.append(item)
+        else:
+            if not any(map(str.strip, parts[:3])):
+                line = item.sourceline or line
+            edge = [None] * (name_of(item) in names)
+            other = stand_in(item) if name_of(item) else _unnamed(item)
+            inner = [*reversed(item), item.text or ""] if other is None else [other]
+            todo += [(item is not root and item.tail) or "", *edge, *inner, *edge]
+
+
+def _unnamed(node: Element) -> str:
+    """An entity that only an unread DTD defines is left for the tidying of text to resolve."""
+    return node.text or "" if node.tag is etree.Entity else ""  # type: ignore[comparison-overlap]

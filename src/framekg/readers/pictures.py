@@ -1,17 +1,20 @@
 """Tag tables to shards of pictures, each picture a comma-separated set of decoded tags."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, islice
+from functools import cache
+from itertools import islice
 from urllib.parse import unquote
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from framekg.readers.delimited import Row
+from framekg.lexicon.packaged import scan
+from framekg.readers.plain import COLOUR, MARKUP
 from framekg.readers.shards import Shard
-from framekg.readers.tables import Table
+from framekg.readers.tables import SEVERAL, Row, Table
 
 MAX_TAGS = 1_000  # Flickr allows 75
 PICTURES_A_SHARD = 25_000
@@ -19,6 +22,13 @@ _PAIRS_A_SHARD = 20_000_000
 TAG_COLUMNS = ("tags", "user_tags", "usertags", "keywords", "hashtags", "labels", "tag")
 OWNER_COLUMNS = ("user", "owner", "user_id", "owner_id", "user_nsid", "userid", "uid", "username")
 YFCC_COLUMNS = {23: (1, 8), 25: (3, 10)}  # owner and tags, by the number of columns
+_PICTURE = re.compile(r"(photo|picture|pic|image|img|video|media|file)(_?(id|name|url))?")
+
+
+@cache
+def _terms() -> pl.Series:
+    terms = scan("forms").filter(pl.col("form").str.contains(" "), pos="n")
+    return terms.select(pl.col("form").implode()).collect().to_series()
 
 
 class Uploads:
@@ -39,7 +49,7 @@ class Uploads:
         return new
 
 
-def _tag_sets(batch: list[Row], separator: str) -> pl.DataFrame:
+def _tag_sets(batch: list[Row], listed: bool) -> pl.DataFrame:
     pictures = pl.DataFrame(
         {
             "line": [line for line, _ in batch],
@@ -47,7 +57,18 @@ def _tag_sets(batch: list[Row], separator: str) -> pl.DataFrame:
             "tags": [row[1] for _, row in batch],
         }
     )
-    tags = pictures.select("line", tag=pl.col("tags").str.extract_all(f"[^{separator}]+"))
+    cell = pl.col("tags").str.replace_all(SEVERAL, ",", literal=True)
+    cell = cell.str.replace_all(f"{COLOUR.pattern}|{MARKUP.pattern}", "")
+    if not listed:  # a row with no other separator is parted by its spaces, unless it is one term
+        whole = cell.str.contains("[,;|]") | cell.str.strip_chars().str.to_lowercase().is_in(
+            _terms()
+        )
+        cell = (
+            pl.when(whole)
+            .then(cell.str.replace_all("[;|]", ","))
+            .otherwise(cell.str.replace_all(r"\s+", ","))
+        )
+    tags = pictures.select("line", tag=cell.str.extract_all("[^,]+"))
     tags = tags.explode("tag").with_columns(pl.col("tag").str.replace_all("[+_]", " "))
     escaped = tags.filter(pl.col("tag").str.contains("%", literal=True))["tag"].unique()
     tag = pl.col("tag").replace({one: unquote(one) for one in escaped} or {"": ""})
@@ -63,20 +84,23 @@ def _one_row_a_picture(table: Table, owner: int | None, tags: int) -> Iterator[R
     if table.columns[tags] != "tag" or not others:
         yield from table.cells(owner, tags)
         return
-    for _, group in groupby(table.cells(owner, tags, others[0]), key=lambda row: row[1][2]):
-        rows = list(islice(group, MAX_TAGS + 1))
-        yield rows[0][0], [rows[0][1][0], ",".join(row[1] for _, row in rows)]
+    named = [at for at in others if _PICTURE.fullmatch(table.columns[at])]
+    ids = named or [at for at in others if table.columns[at] == "id" or len(others) == 1]
+    if not ids:
+        raise table.source.error("cannot tell which column names the picture. Call it photo_id.")
+    pictures: dict[str, tuple[int, str, list[str]]] = {}  # the rows of one may lie anywhere
+    for line, (user, tag, picture) in table.cells(owner, tags, ids[0]):
+        pictures.setdefault(picture.strip(), (line, user, []))[2].append(tag)
+    yield from ((line, [user, ",".join(own) + ","]) for line, user, own in pictures.values())
 
 
 def shards(
     table: Table, owner: int | None, tags: int, uploads: Uploads, skipped: Counter[str]
 ) -> Iterator[Shard]:
     rows = _one_row_a_picture(table, owner, tags)
-    separator = "," if len(table.columns) in YFCC_COLUMNS or table.columns[tags] == "tag" else ""
+    listed = len(table.columns) in YFCC_COLUMNS
     while batch := list(islice(rows, PICTURES_A_SHARD)):
-        cells = "".join(row[1] for _, row in batch) if not separator else ""
-        separator = separator or next((mark for mark in ",;|" if mark in cells), r"\s")
-        pictures = _tag_sets(batch, separator)
+        pictures = _tag_sets(batch, listed)
         size = pl.col("tags").list.len().cast(pl.Int64)
         for line in pictures.filter(size > MAX_TAGS)["line"]:
             raise table.source.error(f"a picture has over {MAX_TAGS:,} tags. Check the row.", line)

@@ -1,87 +1,39 @@
-"""Running text: paragraphs out of lines, shards out of paragraphs, and a check for English."""
+"""Records of running text: tidied, checked to be English, and cut into shards."""
 
 import html
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import cache
-from itertools import pairwise
 
 from framekg.errors import InputError
-from framekg.lexicon.packaged import scan
+from framekg.lexicon.spelling import FUNCTION_WORDS, is_english
 from framekg.readers.shards import Shard
 from framekg.readers.sources import MAX_RECORD, NotACorpusError, Source
+from framekg.readers.wrapping import SENTENCE_END, Record
 
-Record = tuple[int, str]
 SHARD_CHARACTERS = 200_000
 _SHARD_RECORDS = 100_000
 _PIECE = 5_000  # how far a sentence end is looked for
-_SENTENCE_END = r"""[.!?]["'”’)\]]*"""
-_SURE_END = re.compile(rf"""\b[a-z]{{3,}}{_SENTENCE_END}\s(?=["“‘]?[A-Z])""")
-# What scraping and logging leave in text: HTML tags, colour codes and control characters.
-_MARKUP = re.compile(
-    r"</?[a-zA-Z]{1,10}(?: [^<>\n=]{1,30}=[^<>\n]{0,500})? ?/?>|\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f]"
+_SURE_END = re.compile(rf"""\b[a-z]{{3,}}{SENTENCE_END}\s+(?=["“‘]?[A-Z])""")
+COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
+# What scraping and logging leave in text: HTML tags and control characters.
+MARKUP = re.compile(
+    r"</?[a-zA-Z]{1,10}\d?(?: [^<>\n=]{1,30}=[^<>\n]{0,500})? ?/?>|[\x00-\x08\x0e-\x1f]"
 )
 _ENTITY = re.compile(r"&#?\w{2,8};")
-_FUNCTION_WORDS = (
-    "that this with from they them their these those what which when where while would could "
-    "should shall your into onto than whom whose because until unless although upon without "
-    "against among itself himself herself themselves something anything everything towards"
-).split()
-
-
-def wrap_width(head: str) -> int | None:
-    """The width at which a text is hard-wrapped, or None if each line is a unit of its own."""
-    lines = [line.strip() for line in head.split("\n")]
-    broken = [line for line, after in pairwise(lines) if line and after]
-    if not broken:
-        return None
-    lengths = sorted(len(line) for line in lines if line)
-    width = lengths[int(len(lengths) * 0.95)]
-    full = [line for line in broken if len(line) >= 0.6 * width]
-    open_ended = sum(not re.search(f"(?:{_SENTENCE_END}|:)$", line) for line in full)
-    # Captions and notes are often unpunctuated; only wrapping puts sentence ends inside a flow.
-    sentences = len(re.findall(rf"\w\w ?{_SENTENCE_END}(?:\s|$)", head))
-    capitals = sum(line[0].isupper() for line in lines if line) / len(lengths)
-    wrapped = len(full) >= 0.6 * len(broken) and open_ended >= 0.5 * len(full)
-    listed = capitals > 0.9
-    return (
-        width
-        if wrapped and not listed and width <= 200 and sentences >= len(lengths) / 12
-        else None
-    )
-
-
-def paragraphs(source: Source) -> Iterator[Record]:
-    """A wrapped paragraph keeps its line ends, so that a sentence's line can be told."""
-    width = wrap_width(source.head)
-    start, size, held = 0, 0, list[str]()
-    for number, raw in enumerate(source.lines(), 1):
-        if line := raw.strip():
-            start = start if held else number
-            held.append(line)
-            size += len(line)
-        ends = width is None or not 0.6 * width <= len(line) <= 1.5 * width or size > MAX_RECORD
-        if held and ends:
-            yield start, "\n".join(held)
-            size, held = 0, []
-    if held:
-        yield start, "\n".join(held)
+_UNSEEN = dict.fromkeys(map(ord, "\xad\u200b\u2060\ufeff"))
+_TYPESET = _UNSEEN | {
+    code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)
+}
 
 
 def _tidy(text: str) -> str:
     if "<" in text or "&" in text or not text.isprintable():
-        text = _MARKUP.sub(" ", _ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
-    if "\n" in text:
-        text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
-        text = re.sub(r"(?<=\w)-\n(\S+) ?", r"-\1\n", text)  # wrapped inside "well-known"
-    else:
-        text = " ".join(text.split())
-    return (
-        text
-        if text.isascii()
-        else unicodedata.normalize("NFC", re.sub("[\xad\u200b\ufeff]", "", text))
-    )
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), COLOUR.sub("", text))
+        text = MARKUP.sub(" ", text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.translate(_TYPESET))
+    return "\n".join(" ".join(line.split()) for line in text.strip().split("\n"))
 
 
 def pieces(line: int, text: str, size: int) -> Iterator[Record]:
@@ -102,21 +54,16 @@ def pieces(line: int, text: str, size: int) -> Iterator[Record]:
     yield line, text[start:]
 
 
-@cache
-def _english_words() -> frozenset[str]:
-    return frozenset(scan("forms").select("form").collect()["form"].to_list() + _FUNCTION_WORDS)
-
-
 def require_english(source: Source, sample: str) -> None:
-    """Short words are left out of the test, as every language has some that look English."""
-    words = re.findall(r"[^\W\d_]{4,}", sample[:50_000].lower())
-    if (
-        sum(map(len, words)) < 60
-        or sum(word in _FUNCTION_WORDS for word in words) > len(words) / 25
-    ):
+    """Short words are left out of the test, as every language has some that look English; and so
+    are names, of which a text with citations is full."""
+    words = re.findall(r"\b[^\W\d_]{4,}", sample[:50_000])
+    small = [word for word in words if word.islower()]
+    words = small if len(small) > len(words) / 10 else [word.lower() for word in words]
+    if sum(map(len, words)) < 60 or sum(word in FUNCTION_WORDS for word in words) > len(words) / 25:
         return
     common = len(re.findall(r"\b(?:the|and|of)\b", sample[:50_000].lower())) > len(words) / 12
-    if not common and sum(word in _english_words() for word in words) < len(words) / 2:
+    if not common and sum(map(is_english, words)) < len(words) / 2:
         raise NotACorpusError(source.name, "not English", "framekg reads English text only.")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Literal
 
@@ -13,9 +14,10 @@ _SENTENCES_A_SHARD = 1_000
 HEADER = re.compile(r"\((.*)\) +-?\d+ +;.*")
 
 
-def recognise(source: Source) -> bool:
-    found = re.search(r"^(gr-list: *\d|\(\|(ncsubj|dobj|ncmod|det)\| )", source.head, re.M)
-    return bool(found) or source.ending == ".rasp"
+def recognise(head: str) -> bool:
+    return "(|" in head and bool(
+        re.search(r"^(gr-list: *\d|\(\|(ncsubj|dobj|ncmod|det)\| )", head, re.M)
+    )
 
 
 def _text_sentences(source: Source) -> Iterator[tuple[int, str]]:
@@ -37,7 +39,7 @@ def _text_sentences(source: Source) -> Iterator[tuple[int, str]]:
 
 def _xml_sentences(source: Source) -> Iterator[tuple[int, str]]:
     """Each sentence rewritten in the text form."""
-    for line, sentence in markup.elements(source, "sentence"):
+    for sentence in markup.elements(source, "sentence"):
         lemmas = {w.get("num"): w.get("lem", "").replace("|", "/") for w in sentence.iter("lemma")}
         words = {
             w.get("num"): f"|{lemmas[w.get('num')]}:{w.get('num')}_{w.get('pos')}|"
@@ -51,11 +53,15 @@ def _xml_sentences(source: Source) -> Iterator[tuple[int, str]]:
                 "|obj|" if relation.get("init") == "obj" else "_",
             ]
             relations.append(f"(|{relation.get('type')}| {' '.join(cells)})")
-        yield line, "\n".join(relations)
+        yield sentence.sourceline or 1, "\n".join(relations)
 
 
-def shards(source: Source, modality: str, *, xml: bool) -> Iterator[Shard]:
-    sentences = _xml_sentences(source) if xml else _text_sentences(source)
-    kind: Literal["rasp", "rasp-xml"] = "rasp-xml" if xml else "rasp"  # XML has only lemmas
+def _shards(
+    kind: Literal["rasp", "rasp-xml"], source: Source, modality: str, small: bool
+) -> Iterator[Shard]:
+    sentences = _text_sentences(source) if kind == "rasp" else _xml_sentences(source)
     while batch := list(islice(sentences, _SENTENCES_A_SHARD)):
         yield Shard(kind, modality, source.name, [s for _, s in batch], [n for n, _ in batch])
+
+
+shards, xml_shards = partial(_shards, "rasp"), partial(_shards, "rasp-xml")

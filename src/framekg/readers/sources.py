@@ -1,33 +1,53 @@
-"""Paths to readable files: folders, standard input, compression and encodings."""
+"""One file as bytes and as text, whatever it is compressed with."""
 
 import bz2
 import gzip
+import hashlib
 import io
 import lzma
-import os
-import shutil
 import sys
-import tempfile
+import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePath
-from typing import IO, cast
+from typing import IO, Any
 
 import chardet
 import numpy as np
 
 from framekg.errors import InputError
-from framekg.files import PathLike
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 MAX_RECORD = 10_000_000  # characters in one line, sentence or cell
 MAX_WHOLE_FILE = 1_000_000_000  # bytes in a format that cannot be read piece by piece
-_ENCODING_SAMPLE = 16_000_000
+# Text packs to a fifth or so. Past the first figure, packing by more than the second is refused.
+FREELY_UNPACKED, MAX_PACKING = 100_000_000, 300
+_PREFIX, _ENCODING_SAMPLE = 1 << 17, 16_000_000
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_COMPRESSED = (".gz", ".bz2", ".xz")
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
+_UNPACKERS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
+    (b"\x1f\x8b",): gzip.open,
+    tuple(b"BZh%d1AY" % level for level in range(1, 10)): bz2.open,
+    (b"\xfd7zXZ",): lzma.open,
+    (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"): zstd.open,
+}
+_DAMAGE = (
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zstd.ZstdError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+)
 
 
 class NotACorpusError(InputError):
@@ -38,66 +58,89 @@ class NotACorpusError(InputError):
         self.reason = reason
 
 
+class _Bounded(io.RawIOBase):
+    """Unpacked bytes, up to the source's limit."""
+
+    def __init__(self, stream: Any, source: "Source") -> None:
+        self._stream, self._source, self._read = stream, source, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._read += (size := int(self._stream.readinto(buffer)))
+        self._source.check_unpacked(self._read)
+        return size
+
+
 @dataclass
 class Source:
-    """One file, on disk or in a zip archive, which can be opened any number of times."""
+    """One file on disk, which can be opened any number of times."""
 
     path: Path
     name: str  # as messages give it
     label: str  # as builds record it, with no local path
     found: bool = False  # inside a folder or an archive, rather than named
-    member: tuple[zipfile.ZipFile, zipfile.ZipInfo] | None = None
+    given_encoding: str | None = None
     raw: IO[bytes] | None = field(default=None, repr=False)
 
     def error(self, problem: str, line: int | None = None) -> InputError:
         return InputError(f"{self.name}{f', line {line}' if line else ''}: {problem}")
 
-    @property
+    def too_long(self, line: int) -> InputError:
+        return self.error(f"a record is over {MAX_RECORD:,} characters. Split it into lines.", line)
+
+    def check_unpacked(self, size: int) -> None:
+        if size > max(FREELY_UNPACKED, MAX_PACKING * self.size):
+            raise self.error(
+                f"it unpacks to over {MAX_PACKING} times its size. "
+                "If that is meant, unpack it first."
+            )
+
+    @cached_property
     def ending(self) -> str:
         name = PurePath(self.label.lower())
         return (name.with_suffix("") if name.suffix in _COMPRESSED else name).suffix
 
-    @property
+    @cached_property
     def size(self) -> int:
-        return self.member[1].file_size if self.member else self.path.stat().st_size
+        return self.path.stat().st_size
 
     @contextmanager
     def stored(self) -> Iterator[IO[bytes]]:
         """The bytes as they lie on disk."""
         try:
-            with (
-                self.member[0].open(self.member[1]) if self.member else self.path.open("rb") as raw
-            ):
-                self.raw = raw
-                yield raw
-        except UnicodeError as error:
-            raise self.error("it mixes encodings or is cut short. Save it as UTF-8.") from error
-        except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+            with self.path.open("rb") as self.raw:
+                yield self.raw
+        except _DAMAGE as error:
             reason = getattr(error, "strerror", None) or error
             raise self.error(f"cannot be read ({reason}). Check that it is whole.") from error
+
+    def sha256(self) -> str:
+        with self.stored() as raw:
+            if self.size < _PREFIX:  # file_digest's buffer would cost more than the hash
+                return hashlib.sha256(raw.read()).hexdigest()
+            return hashlib.file_digest(raw, "sha256").hexdigest()  # type: ignore[call-overload,no-any-return]
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         with self.stored() as raw:
-            magic = raw.read(10)
+            magic = raw.read(7)
             raw.seek(0)
-            if magic.startswith(b"\x1f\x8b"):
-                yield cast(IO[bytes], gzip.open(raw))  # noqa: SIM115
-            elif magic.startswith(b"BZh") and magic[3:4].isdigit():
-                yield bz2.open(raw)  # noqa: SIM115
-            elif magic.startswith(b"\xfd7zXZ"):
-                yield lzma.open(raw)  # noqa: SIM115
-            else:
-                yield raw
+            unpack = next(
+                (one for marks, one in _UNPACKERS.items() if magic.startswith(marks)), None
+            )
+            yield io.BufferedReader(_Bounded(unpack(raw), self), 1 << 16) if unpack else raw
 
     def start(self, size: int) -> bytes:
         with self.open() as stream:
-            return stream.read(size)
+            content = stream.read(min(size, _PREFIX))
+            return content + stream.read(size - _PREFIX) if len(content) == _PREFIX else content
 
     def whole(self) -> bytes:
+        content = bytearray()
         with self.open() as stream:
-            content = bytearray()
-            while block := stream.read(1 << 24):
+            while block := stream.read(_PREFIX):
                 content += block
                 if len(content) > MAX_WHOLE_FILE:
                     raise self.error(f"it is over {MAX_WHOLE_FILE:,} bytes. Split it.")
@@ -105,30 +148,56 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        found = chardet.detect(
-            self.start(_ENCODING_SAMPLE + 1),
-            max_bytes=_ENCODING_SAMPLE,
-            include_encodings=_ENCODINGS,
-            compat_names=False,
-        )["encoding"]
+        if self.given_encoding:
+            return self.given_encoding
+        sample = self.start(_ENCODING_SAMPLE + 1).replace(b"\x1b", b" ")  # colour codes are text
+        options = {
+            "max_bytes": _ENCODING_SAMPLE,
+            "include_encodings": _ENCODINGS,
+            "compat_names": False,
+        }
+        found = chardet.detect(sample, **options)["encoding"]  # type: ignore[arg-type]
         if found is None:
-            raise NotACorpusError(self.name, "not text", "Save or unpack it as plain text or CSV.")
+            raise NotACorpusError(
+                self.name, "not text", "Save it as plain text or CSV, or give --encoding."
+            )
+        if found == "cp1252" and not sample.decode(errors="ignore").isascii():
+            raise self._undecodable("utf-8")  # partly UTF-8, so either reading would garble words
         return "utf-8" if found == "ascii" else found
+
+    def _undecodable(self, encoding: str) -> InputError:
+        with self.open() as stream:
+            text = io.TextIOWrapper(stream, encoding, "replace")
+            lines = iter(lambda: text.readline(MAX_RECORD), "")
+            line = next((number for number, one in enumerate(lines, 1) if "\ufffd" in one), None)
+        return self.error(
+            f"it mixes encodings, or is not {encoding}. Mend it, or give "
+            "--encoding, such as cp1252.",
+            line,
+        )
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
         encoding = self.encoding
-        with self.open() as stream:
-            yield io.TextIOWrapper(stream, encoding)
+        try:
+            with self.open() as stream:
+                yield io.TextIOWrapper(stream, encoding)
+        except UnicodeError as error:
+            raise self._undecodable(encoding) from error
 
-    @cached_property
     def head(self) -> str:
         """Enough of the text to tell its format."""
         with self.text() as text:
             return text.read(100_000) + text.readline(MAX_RECORD)
 
-    def too_long(self, line: int) -> InputError:
-        return self.error(f"a record is over {MAX_RECORD:,} characters. Split it into lines.", line)
+    def whole_text(self) -> str:
+        with self.text() as text:
+            parts, size = [], 0
+            while part := text.read(_PREFIX):
+                parts.append(part)
+                if (size := size + len(part)) > MAX_WHOLE_FILE:
+                    raise self.error(f"it is over {MAX_WHOLE_FILE:,} characters. Split it.")
+        return "".join(parts)
 
     def lines(self) -> Iterator[str]:
         with self.text() as text:
@@ -159,90 +228,3 @@ class Source:
             if len(rest) > MAX_RECORD:
                 raise self.too_long(line)
         yield line, rest
-
-
-def _hidden(parts: tuple[str, ...]) -> bool:
-    return any(part.startswith(".") or part == "__MACOSX" for part in parts)
-
-
-def _members(source: Source, stack: ExitStack, skip: list[tuple[str, str]]) -> Iterator[Source]:
-    with source.stored() as raw:
-        zipped = raw.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
-        archive = stack.enter_context(zipfile.ZipFile(source.path)) if zipped else None
-    # Word and Excel files are zip archives too; they are refused later, as not text.
-    if archive is None or {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-        yield source
-        return
-    for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
-        name, label = f"{source.name}/{entry.filename}", f"{source.label}/{entry.filename}"
-        if entry.flag_bits & 1 or entry.compress_type not in (0, 8, 12, 14):
-            raise InputError(f"{name} is encrypted or packed by a rare method. Unpack it first.")
-        if _hidden(PurePath(entry.filename).parts):
-            skip.append((name, "hidden"))
-        elif not entry.is_dir():
-            yield Source(source.path, name, label, True, (archive, entry))
-
-
-def _walk(folder: Path, skip: list[tuple[str, str]]) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        raise InputError(f"{error.filename} cannot be read: {error.strerror}.")
-
-    visited = {folder.resolve()}
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        for name in sorted(folders + names):
-            path = Path(parent, name)
-            if _hidden((name,)):
-                reason = "hidden"
-            elif (path / "manifest.json").is_file() and (path / "frames.ttl").is_file():
-                reason = "a build folder"
-            elif path.resolve() in visited:
-                reason = "a link to what was read already"
-            elif path.is_dir() or path.is_file():
-                visited.add(path.resolve())
-                yield from [path] * path.is_file()
-                continue
-            else:
-                reason = "not a file"
-            skip.append((str(path), reason))
-            if name in folders:
-                folders.remove(name)
-        folders.sort()
-
-
-def _printable(name: object) -> str:
-    return os.fsencode(str(name)).decode(errors="replace")
-
-
-def single(given: PathLike, stack: ExitStack) -> Source:
-    """One named file. "-" is standard input, which is copied to disk to be read twice."""
-    path = Path(given)
-    if path.is_file() and given != "-":
-        return Source(path, _printable(path), _printable(path.name))
-    if given != "-" and (path.is_dir() or not path.exists()):
-        problem = "is a folder, not a file" if path.is_dir() else "does not exist"
-        raise InputError(f"{path} {problem}. Check the path.")
-    copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "input"
-    with copy.open("wb") as file:
-        shutil.copyfileobj(
-            sys.stdin.buffer if given == "-" else stack.enter_context(path.open("rb")), file
-        )
-    return Source(copy, "standard input" if given == "-" else str(path), "stdin")
-
-
-def expand(given: PathLike, stack: ExitStack, skip: list[tuple[str, str]]) -> list[Source]:
-    """The files behind one input, in name order. Names and reasons of others go into `skip`."""
-    path = Path(given)
-    if path.is_dir() and given != "-":
-        top = Path(path.resolve().name)
-        files = [
-            Source(
-                file, _printable(file), _printable((top / file.relative_to(path)).as_posix()), True
-            )
-            for file in _walk(path, skip)
-        ]
-    else:
-        files = [single(given, stack)]
-    sources = [member for file in files for member in _members(file, stack, skip)]
-    if not sources:
-        raise InputError(f"{path} holds no files. Check the path.")
-    return sources

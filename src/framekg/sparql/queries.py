@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -49,13 +49,11 @@ def named_queries() -> dict[str, NamedQuery]:
 def text_of(query: str | Path) -> str:
     """A `Path` is read; a string is a named query's name, or else the query itself."""
     if isinstance(query, Path):
-        from contextlib import ExitStack
-
-        from framekg.readers.sources import single
+        from framekg.readers.gathering import Gatherer
 
         with (
-            ExitStack() as stack,
-            single("-" if query == Path("-") else query, stack).text() as text,
+            Gatherer() as gatherer,
+            gatherer.single("-" if query == Path("-") else query).text() as text,
         ):
             return checked(text.read(MAX_LENGTH + 1))
     if query.removesuffix(".rq") in named_queries():
@@ -157,7 +155,7 @@ def _groups_with(words: list[str], uses: list[int]) -> set[int]:
     return found
 
 
-def _bind_one(text: str, name: str, value: object) -> str:
+def _bind_one(text: str, name: str, value: object, resolve: Callable[[Term], Term]) -> str:
     found = tokens(text)
     words = [token[0].upper() if token[0].isalpha() else token[0] for token in found]
     uses = [at for at, word in enumerate(words) if word[0] in "?$" and word[1:] == name]
@@ -186,7 +184,7 @@ def _bind_one(text: str, name: str, value: object) -> str:
     }
     try:
         # A term's own serialisation escapes whatever its value holds.
-        bound = str(term(value, like, PREFIXES | declared))
+        bound = str(resolve(term(value, like, PREFIXES | declared)))
     except ValueError as error:
         raise InputError(f"{value!r} cannot be bound to ?{name}: {error}.") from None
     if "\\\\u" in bound.lower():
@@ -202,10 +200,12 @@ def _bind_one(text: str, name: str, value: object) -> str:
     return text if edits else f"{text}\n{values}"
 
 
-def bind(text: str, bindings: Mapping[str, object]) -> str:
+def bind(
+    text: str, bindings: Mapping[str, object], resolve: Callable[[Term], Term] = lambda one: one
+) -> str:
     """The query with each variable fixed to one term, by VALUES, which every store supports."""
     for name, value in bindings.items():
-        text = _bind_one(text, name.lstrip("?$"), value)
+        text = _bind_one(text, name.lstrip("?$"), value, resolve)
     return text
 
 

@@ -19,7 +19,7 @@ from pyoxigraph import (
 
 from framekg.errors import QueryError
 from framekg.rdf import syntaxes
-from framekg.rdf.iris import PREFIXES
+from framekg.rdf.iris import PREFIXES, WORDS
 from framekg.sparql.queries import tokens
 
 if TYPE_CHECKING:
@@ -169,3 +169,16 @@ def answer(store: pyoxigraph.Store, text: str, namespace: str | None) -> Answer:
             raise QueryError(f"The query failed: {error}") from None
 
     return run() if len(text) < _SHALLOW else on_deep_stack(run)
+
+
+def same_word(store: pyoxigraph.Store, term: NamedNode | Literal) -> NamedNode | Literal:
+    """For the IRI of a verb or noun in another spelling, that of the word which the graph has."""
+    if isinstance(term, NamedNode) and any(
+        re.match(one.regex, term.value) for one in WORDS.values()
+    ):
+        for quad in store.quads_for_pattern(term, NamedNode(PREFIXES["owl"] + "sameAs"), None):
+            if isinstance(same := quad.object, NamedNode) and same.value.startswith(
+                term.value.rpartition("/")[0]
+            ):
+                return same
+    return term

@@ -3,7 +3,7 @@
 import difflib
 import hashlib
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -287,9 +287,10 @@ class Graph:
         """
         from framekg.sparql import queries, results
 
-        text = queries.bind(queries.text_of(query), bindings or {})
+        text, store = queries.text_of(query), self.store(*with_files)
+        text = queries.bind(text, bindings or {}, partial(results.same_word, store))
         own = self.manifest["namespace"] if self.manifest else None
-        return results.answer(self.store(*with_files), text, own)
+        return results.answer(store, text, own)
 
     def to_rdflib(self) -> "rdflib.Graph":
         from framekg.rdf import syntaxes
