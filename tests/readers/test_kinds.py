@@ -329,3 +329,12 @@ def test_lth_trees(case, tmp_path):
     assert {
         " ".join(pair) for pair in pairs(counted(saved(tmp_path, "a.conll", "".join(lines))))
     } == set(LTH[case][1].split(", "))
+
+
+@pytest.mark.parametrize(
+    "stray", ["\x1b[31m{}\x1b[0m", "{}\0", "{}\u200b", "{}&nbsp;", "&gt;&gt; {}"]
+)
+def test_a_rolling_caption_is_read_once_whatever_clings_to_one_copy(stray, tmp_path):
+    clean, line = UNTIDY / "rolling-vtt/video.en.vtt", "The cook sliced the bread with a long"
+    marked = clean.read_text("utf-8").replace(line, stray.format(line), 1)
+    assert texts(saved(tmp_path, "video.vtt", marked)) == texts(clean)

@@ -27,7 +27,7 @@ _TYPESET = _UNSEEN | {
 }
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     if "<" in text or "&" in text or not text.isprintable():
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), COLOUR.sub("", text))
         text = MARKUP.sub(" ", text)
@@ -86,7 +86,7 @@ def _groups(records: Iterable[Record], characters: int) -> Iterator[tuple[list[s
 def shards(
     source: Source, records: Iterable[Record], modality: str, *, small: bool
 ) -> Iterator[Shard]:
-    tidied = ((line, _tidy(record)) for line, record in records)
+    tidied = ((line, tidy(record)) for line, record in records)
     for number, (texts, lines) in enumerate(_groups(tidied, SHARD_CHARACTERS // (1 + small))):
         if number == 0:
             require_english(source, " ".join(texts[:: max(1, sum(map(len, texts)) // 50_000)]))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
+from framekg.readers.plain import tidy
 from framekg.readers.sources import Source
 from framekg.readers.wrapping import SENTENCE_END, Record
 
@@ -12,7 +13,7 @@ _PAUSE = 5_000  # milliseconds that end a sentence with no full stop
 _LONGEST = 400  # words, for captions without punctuation
 # Sounds, speakers' names, dashes for turns, and the dots that carry a sentence over.
 _UNSPOKEN = re.compile(
-    r"\[[^\]]{0,200}\]|^\([^)]*\)$|♪|^(?:[-–]|>>|&gt;&gt;) ?|^[A-Z][A-Z .]{1,20}: |^(?:\.\.\.|…)",
+    r"\[[^\]]{0,200}\]|^\([^)]*\)$|♪|^(?:[-–]|>>) ?|^[A-Z][A-Z .]{1,20}: |^(?:\.\.\.|…)",
     re.M,
 )
 
@@ -33,7 +34,8 @@ def read(source: Source, skipped: Counter[str]) -> Iterator[Record]:
     except (pysubs2.Pysubs2Error, ValueError, IndexError, KeyError) as error:
         raise source.error(f"these subtitles cannot be read ({error}). Mend them.") from error
     # After a blank line come WebVTT's notes and the next cue's name.
-    spoken = [_UNSPOKEN.sub("", cue.plaintext.partition("\n\n")[0]).split() for cue in cues]
+    said = (tidy(cue.plaintext.partition("\n\n")[0]) for cue in cues)
+    spoken = [_UNSPOKEN.sub("", one).split() for one in said]
     overlaps = [_overlap(*pair) for pair in pairwise([[], *spoken])]
     rolling = sum(size > 1 for size in overlaps) > max(len(cues) / 3, 1)
     skipped["words that rolling captions repeat"] += sum(overlaps) * rolling
