@@ -49,9 +49,8 @@ class Reader:
             if form.tables
             else []
         )
-        if (role == "tags" and form.prose is prose.read and not tables) or (
-            role == "tags" and tables and columns.is_bare_tags(tables[0])
-        ):
+        is_plain = form.prose is prose.read
+        if role == "tags" and (columns.is_bare_tags(tables[0]) if tables else is_plain):
             tables = [
                 Table(source, "lines", ["1"], lambda: enumerate(zip(source.lines()), 1), False)
             ]
@@ -67,7 +66,7 @@ class Reader:
             return form.title, form.parses(source, modality, self.labelled)
         if not form.prose:
             raise NotACorpusError(source.name, "empty", "Check the path.")
-        if role == "captions" and form.prose is prose.read:
+        if role == "captions" and is_plain:
             lines = (one for one in prose.lines(source, self.skipped) if one[1].strip())
             return "captions", self._text(source, lines, modality)
         return form.title, self._text(source, form.prose(source, self.skipped), modality)
